@@ -1,0 +1,1 @@
+"""The visual sense lexicon, and users' glossaries."""

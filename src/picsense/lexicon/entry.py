@@ -81,6 +81,31 @@ def parse_entry(line: str) -> Entry:
     return entry
 
 
+def format_entry(entry: Entry) -> str:
+    return " | ".join(entry_fields(entry))
+
+
+def entry_fields(entry: Entry) -> list[str]:
+    fields = [
+        entry.word if entry.name == entry.word else f"{entry.word} ({entry.name})",
+        f"kind: {entry.kind}" * (entry.kind != "thing"),
+        "rare" * entry.rare,
+        "keep" * entry.keep,
+        f"looks: {'; '.join(entry.looks)}" * bool(entry.looks),
+        f"cues: {', '.join(entry.cues)}" * bool(entry.cues),
+    ]
+    for language, wording in entry.wordings.items():
+        nouns = (_format_noun(language, n) for n in (wording.noun, wording.feminine) if n)
+        fields.append(f"{language}: {'; '.join([' / '.join(nouns), *wording.synonyms])}")
+    return [text for text in fields if text]
+
+
+def _format_noun(language: str, noun: Noun) -> str:
+    names = _split(_FORMS.get((language, noun.gender), "singular"), ",")
+    forms = ", ".join(getattr(noun, name) or "-" for name in names)
+    return f"{noun.gender} {'*' * noun.aspirated}{forms}"
+
+
 def _parse_wording(language: str, text: str) -> Wording:
     if not _LANGUAGE.fullmatch(language):
         raise InputError(f"'{language}' is none of kind, rare, keep, looks, cues or a language")
@@ -103,7 +128,7 @@ def _parse_noun(language: str, text: str) -> Noun:
     forms = {name: value for name, value in zip(names, values, strict=False) if value != "-"}
     if len(values) != len(names) or not forms.keys() & {"singular", "plural"}:
         raise InputError(f"{language}: write '{gender} {layout}', with '-' for a missing form")
-    return Noun(gender=gender, aspirated=rest.startswith("*"), **forms)
+    return Noun(gender=gender, aspirated="*" in rest, **forms)
 
 
 def _split(text: str, separator: str) -> list[str]:

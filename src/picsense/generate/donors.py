@@ -1,0 +1,171 @@
+"""Putting a sense into a sentence by way of a donor.
+
+A donor is a noun that the model translates dependably, and whose translation inflects like the
+wanted noun. It takes the ambiguous word's place in the source, so the model makes articles,
+adjectives and pronouns agree with it. Then its translation gives way to the wanted noun's matching
+form: *des Koffers* becomes *des Schlägers*, with no analysis of case.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from picsense.lexicon.entry import Entry
+from picsense.lexicon.lexicon import read_entries
+from picsense.text import english
+from picsense.text.inflection import DECLINED, cases, fold, spellings, starts_with_vowel
+from picsense.types import Candidate, Generator, Noun, Segment, SenseGuess
+
+ATTEMPTS = 4
+
+
+@dataclass(frozen=True)
+class Loan:
+    """A donor standing in for one word of the source."""
+
+    guess: SenseGuess
+    donor: str
+    swaps: dict[str, str]
+    """The wanted form for each form of the donor's translation."""
+
+
+class DonorGenerator:
+    """Candidates with the feature `placed`: how many overruling senses were put in."""
+
+    def __init__(self, generator: Generator, language: str) -> None:
+        self._generator = generator
+        self._language = language
+
+    def generate(
+        self,
+        segments: Sequence[Segment],
+        wanted: Sequence[Sequence[SenseGuess]],
+        drafts: Sequence[str],
+    ) -> list[list[Candidate]]:
+        """For each segment, a candidate that holds the best sense of each guess, if one can be made."""
+        made = [_bare_noun(s, guesses) for s, guesses in zip(segments, wanted, strict=True)]
+        plans = {
+            i: self._plans(segments[i].text, guesses, drafts[i])
+            for i, guesses in enumerate(wanted)
+            if guesses and not made[i] and self._language in DECLINED
+        }
+        while tries := {i: loans for i in plans if not made[i] and (loans := next(plans[i], None))}:
+            sources = [Segment(_lend(segments[i].text, loans)) for i, loans in tries.items()]
+            beams = self._generator.generate(sources)
+            for (i, loans), beam in zip(tries.items(), beams, strict=True):
+                sound = (candidate for candidate in beam if not candidate.features["fault"])
+                made[i] = list(islice(filter(None, (self._repay(c, loans) for c in sound)), 1))
+        return made
+
+    def _plans(self, text: str, guesses: Sequence[SenseGuess], draft: str) -> Iterator[list[Loan]]:
+        """Sets of loans to try in turn: for all the words together, then for each alone."""
+        options = {guess: list(self._loans(guess, text, draft)) for guess in guesses}
+        for group in [guesses] if len(guesses) == 1 else [guesses, *([g] for g in guesses)]:
+            for attempt in range(ATTEMPTS):
+                loans: list[Loan] = []
+                for guess in group:
+                    lent = {loan.donor for loan in loans}
+                    loans += [o for o in options[guess][attempt:] if o.donor not in lent][:1]
+                if loans:
+                    yield loans
+
+    def _loans(self, guess: SenseGuess, text: str, draft: str) -> Iterator[Loan]:
+        """Every donor that suits the sense and is not in the sentence already, likest first."""
+        sense, language = guess.best, self._language
+        if (noun := sense.noun) is None:
+            return
+
+        def distance(donor: Entry) -> tuple[bool, bool, bool]:
+            other_gender = donor.wordings[language].noun.gender != noun.gender
+            return donor.kind != sense.kind, donor.kind != "thing", other_gender
+
+        for donor in sorted((d for d in donors() if language in d.wordings), key=distance):
+            lent = donor.wordings[language].noun
+            swaps = form_swaps(lent, noun, sense.plural, language)
+            in_source = re.search(rf"(?i)\b({donor.word}|{english.plural(donor.word)})\b", text)
+            if swaps and not in_source and not self._pattern(swaps).search(draft):
+                yield Loan(guess, donor.word, swaps)
+
+    def _pattern(self, swaps: dict[str, str]) -> re.Pattern[str]:
+        forms = "|".join(swaps)
+        if self._language == "de":  # The donor may end a compound: Baseballkoffer.
+            return re.compile(
+                rf"\b(?P<head>[A-ZÄÖÜ]\w\w+(?={forms.lower()}))?(?P<form>(?(head)(?:{forms.lower()})|(?:{forms})))\b(?!-)"
+            )
+        return re.compile(rf"(?i)(?<![\w-])(?P<head>)(?P<form>{forms})(?![\w-])")
+
+    def _repay(self, candidate: Candidate, loans: Sequence[Loan]) -> Candidate | None:
+        """The candidate with each donor swapped out, if each stands in it exactly once."""
+        found = [list(self._pattern(loan.swaps).finditer(candidate.text)) for loan in loans]
+        if any(len(matches) != 1 for matches in found):
+            return None
+        text = candidate.text
+        for (match,), loan in sorted(
+            zip(found, loans, strict=True), key=lambda p: -p[0][0].start()
+        ):
+            form = next(
+                new for old, new in loan.swaps.items() if old.lower() == match["form"].lower()
+            )
+            text = _splice(text, match, form)
+        features = {**candidate.features, "placed": float(len(loans))}
+        return Candidate(text, system="donor", features=features)
+
+
+@cache
+def donors() -> list[Entry]:
+    return read_entries(Path(__file__).with_name("donors.txt"))
+
+
+def form_swaps(donor: Noun, wanted: Noun, plural: bool, language: str) -> dict[str, str]:
+    """The wanted form for each of the donor's; empty if the donor cannot stand in for it."""
+    if not (donor.plural if plural else donor.singular):
+        return {}
+    if donor.gender != wanted.gender and not (language == "de" and plural):
+        return {}
+    if language == "fr" and starts_with_vowel(donor) != starts_with_vowel(wanted):
+        return {}
+    swaps: dict[str, str] = {}
+    for old, new in zip(
+        cases(donor, plural, language), cases(wanted, plural, language), strict=True
+    ):
+        for spelling in spellings(old, donor):
+            if swaps.setdefault(spelling, new) != new:
+                return {}  # One form of the donor covers two cases that the wanted noun tells apart.
+    return swaps
+
+
+def _lend(text: str, loans: Sequence[Loan]) -> str:
+    for loan in sorted(loans, key=lambda loan: -loan.guess.start):
+        guess = loan.guess
+        text = english.replace_noun(text, guess.start, guess.end, loan.donor, guess.best.plural)
+    return text
+
+
+def _splice(text: str, match: re.Match[str], form: str) -> str:
+    """Put `form` in the match's place, saying once what both it and its neighbours say."""
+    before, head, after = text[: match.start()], match["head"] or "", text[match.end() :]
+    if head and not fold(form).startswith(fold(head)[:-1]):
+        form = f"{head}-{form}" if "-" in form else head + form.lower()
+    elif match["form"][0].isupper():
+        form = form[0].upper() + form[1:]
+    if (hyphened := re.search(r"(\w+)-$", before)) and fold(form).startswith(fold(hyphened[1])):
+        before = before[: hyphened.start()]
+    if " " in form:  # batte de cricket + de cricket
+        after = re.sub(rf"^{re.escape(form[form.index(' ') :])}\b", "", after)
+    return before + form + after
+
+
+def _bare_noun(segment: Segment, guesses: Sequence[SenseGuess]) -> list[Candidate]:
+    """A caption that is one noun has nothing to agree with, and needs no donor."""
+    if len(guesses) != 1 or fold(segment.text) != fold(guesses[0].word):
+        return []
+    guess, sense = guesses[0], guesses[0].best
+    if sense.noun is None or not (
+        form := sense.noun.plural if sense.plural else sense.noun.singular
+    ):
+        return []
+    text = segment.text[: guess.start] + form + segment.text[guess.end :]
+    return [Candidate(text, system="lexicon", features={"fault": 0.0, "placed": 1.0})]

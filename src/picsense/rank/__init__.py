@@ -1,0 +1,1 @@
+"""Scoring candidates, and putting them in order."""

@@ -1,0 +1,1 @@
+"""Which sense a word has, from the text and the picture."""

@@ -1,0 +1,157 @@
+"""What the caption, the picture and the plain translation each show of a word's senses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from picsense.lexicon.entry import Entry
+from picsense.senses.mentions import Mention
+from picsense.senses.vectors import SenseVectors, all_looks
+from picsense.text import english, minilm
+from picsense.text.inflection import expressed, fold, forms, guessed_forms
+from picsense.text.protection import MARK
+from picsense.types import Picture, Segment, Sense
+from picsense.vision import siglip
+from picsense.vision.pictures import is_blank
+
+if TYPE_CHECKING:
+    from picsense.types import Vectors
+
+
+@dataclass(frozen=True)
+class Sight:
+    """A picture, and how well each of the lexicon's thousands of senses describes it."""
+
+    vector: Vectors
+    field: Vectors
+    """Their log-odds, best first."""
+
+    def log_odds(self, looks: Vectors) -> Vectors:
+        return siglip.LOGIT_SCALE * (looks @ self.vector)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The raw measurements for one mention. Each array has a value for each sense."""
+
+    mention: Mention
+    senses: tuple[Sense, ...]
+    cues: Vectors
+    """How many of the sense's cue words the caption holds."""
+    meaning: Vectors
+    """How much nearer the caption is to the sense than the word by itself is."""
+    sight: Sight | None
+    looks: Vectors
+    """The picture's log-odds."""
+    drafted: dict[int, str]
+    """The senses that the plain translation holds, and in which form."""
+    copied: bool
+    """Whether the plain translation has the English word instead of any sense's."""
+    context: int
+    """How many other content words the translator had to go on."""
+
+
+class Observer:
+    def __init__(self, vectors: SenseVectors, language: str) -> None:
+        self._vectors = vectors
+        self._language = language
+
+    def observe(
+        self,
+        segments: Sequence[Segment],
+        mentions: Sequence[Sequence[Mention]],
+        drafts: Sequence[str],
+        sights: Sequence[Sight | None],
+    ) -> list[list[Evidence]]:
+        texts = {_caption(s) for s, found in zip(segments, mentions, strict=True) if found}
+        texts |= {_neutral(mention) for found in mentions for mention in found}
+        meanings = dict(zip(texts, minilm.embed_sentences(list(texts)), strict=True))
+        return [
+            [
+                self._measure(m, s, draft, sight, meanings[_caption(s)] - meanings[_neutral(m)])
+                for m in found
+            ]
+            for s, found, draft, sight in zip(segments, mentions, drafts, sights, strict=True)
+        ]
+
+    def _measure(
+        self, mention: Mention, segment: Segment, draft: str, sight: Sight | None, shift: Vectors
+    ) -> Evidence:
+        entries = mention.entries
+        senses = senses_of(entries, mention.plural, self._language)
+        stems = _stems(_caption(segment)) - _stems(mention.word)
+        drafted = expressed(senses, draft, self._language)
+        content = set(fold(segment.text).split()) - english.FUNCTION_WORDS
+        return Evidence(
+            mention=mention,
+            senses=senses,
+            cues=np.array([len(stems & _stems(" ".join(e.cues))) for e in entries], np.float32),
+            meaning=self._vectors.meanings(entries) @ shift,
+            sight=sight,
+            looks=sight.log_odds(self._vectors.looks(entries)) if sight else np.zeros(0, "f"),
+            drafted=drafted,
+            copied=not drafted and fold(mention.word) in fold(draft).split(),
+            context=max(len(content) - 1, 0),
+        )
+
+
+def look_at(pictures: Sequence[Picture | None]) -> list[Sight | None]:
+    """The sight of each picture that is there and not blank."""
+    shown = [picture for picture in dict.fromkeys(pictures) if picture and not is_blank(picture)]
+    sights = {
+        picture: Sight(vector, -np.sort(-siglip.LOGIT_SCALE * (all_looks() @ vector)))
+        for picture, vector in zip(shown, siglip.embed_pictures(shown), strict=True)
+    }
+    return [sights.get(picture) if picture else None for picture in pictures]
+
+
+@lru_cache(maxsize=4096)
+def senses_of(
+    entries: tuple[Entry, ...], plural: tuple[bool, ...], language: str
+) -> tuple[Sense, ...]:
+    """A word's entries in one language. One sense's own noun is no synonym of another."""
+    wordings = [entry.wordings[language] for entry in entries]
+    own = [
+        {
+            form
+            for noun in filter(None, (wording.noun, wording.feminine))
+            for many in (False, True)
+            for form in forms(noun, many, language)
+        }
+        for wording in wordings
+    ]
+    taken = set().union(*own)
+    senses = []
+    for entry, wording, words, many in zip(entries, wordings, own, plural, strict=True):
+        noun = wording.noun
+        synonyms = {form for word in wording.synonyms for form in guessed_forms(word, language)}
+        many = bool(noun.plural) and (many or not noun.singular)
+        senses.append(
+            Sense(entry.name, frozenset(words | synonyms - taken), noun, many, entry.kind)
+        )
+    return tuple(senses)
+
+
+def _caption(segment: Segment) -> str:
+    return MARK.sub("", segment.context or segment.text)
+
+
+def _neutral(mention: Mention) -> str:
+    return f"There is the {mention.word.lower()}."
+
+
+@lru_cache(maxsize=8192)
+def _stems(text: str) -> frozenset[str]:
+    """Content words, cut so that "swing", "swings" and "swinging" meet."""
+    stems = set()
+    for word in set(fold(text).split()) - english.FUNCTION_WORDS:
+        word = (english.singulars(word) or [word])[0]
+        word = re.sub(r"^(.*[aeiouy].*)(?:ing|ed)$", r"\1", word)
+        stems.add(re.sub(r"([^ls])\1$", r"\1", word.removesuffix("e") if len(word) > 4 else word))
+    return frozenset(stems)

@@ -1,0 +1,106 @@
+"""The product's sense predictor: the lexicon, the text and SigLIP 2."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from picsense.lexicon.entry import Entry
+from picsense.lexicon.lexicon import Lexicon
+from picsense.senses.evidence import Evidence, Observer, Sight, look_at
+from picsense.senses.gender import GenderReader, is_silent
+from picsense.senses.mentions import Mention, find_mentions
+from picsense.senses.vectors import SenseVectors
+from picsense.senses.weighing import AS_TRANSLATED, Weights, weigh
+from picsense.types import Segment, SenseGuess
+
+
+class LexiconPredictor:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        language: str,
+        picture_gender: bool = True,
+        weights: Weights | None = None,
+    ) -> None:
+        vectors = SenseVectors(entry for senses in lexicon.glossary.values() for entry in senses)
+        self._lexicon = lexicon
+        self._language = language
+        self._picture_gender = picture_gender
+        self._weights = weights or Weights()
+        self._observer = Observer(vectors, language)
+        self._gender = GenderReader(vectors, language)
+
+    def predict(self, segments: Sequence[Segment], drafts: Sequence[str]) -> list[list[SenseGuess]]:
+        mentions, sights, evidence = self.observe(segments, drafts)
+        guesses = []
+        for segment, draft, found, sight, measured in zip(
+            segments, drafts, mentions, sights, evidence, strict=True
+        ):
+            senses = filter(None, (weigh(e, self._weights, self._language) for e in measured))
+            guesses.append(self._with_gender(list(senses), segment, found, sight, draft))
+        return guesses
+
+    def observe(
+        self, segments: Sequence[Segment], drafts: Sequence[str]
+    ) -> tuple[list[list[Mention]], list[Sight | None], list[list[Evidence]]]:
+        """Each segment's mentions, the sight of its picture, and the evidence on senses.
+
+        A picture is looked at only if its sentence holds a word of the lexicon.
+        """
+        mentions = [find_mentions(s.text, self._lexicon, self._language) for s in segments]
+        sights = look_at(
+            [s.picture if m else None for s, m in zip(segments, mentions, strict=True)]
+        )
+        ambiguous = [[m for m in found if len(m.entries) > 1 or m.own] for found in mentions]
+        return mentions, sights, self._observer.observe(segments, ambiguous, drafts, sights)
+
+    def _with_gender(
+        self,
+        guesses: list[SenseGuess],
+        segment: Segment,
+        mentions: Sequence[Mention],
+        sight: Sight | None,
+        draft: str,
+    ) -> list[SenseGuess]:
+        """The guesses, and one for gender if the sentence is about one person."""
+        by_start = {guess.start: guess for guess in guesses}
+        people = [
+            (mention, entry)
+            for mention in mentions
+            if (entry := _chosen(mention, by_start.get(mention.start))).kind == "person"
+        ]
+        if len(people) != 1:
+            return guesses
+        (mention, entry), caption = people[0], segment.context or segment.text
+        if entry.wordings[self._language].feminine is None:
+            return guesses
+        sense = by_start.get(mention.start)
+        gender = None
+        if is_silent(caption):
+            is_one = mention.alone and not mention.plural[mention.entries.index(entry)]
+            if sight and self._picture_gender and is_one and not _is_named(mention, segment.text):
+                gender = self._gender.from_picture(mention, entry, sight, draft)
+        elif sense and sense.overrules:
+            gender = self._gender.from_text(mention, entry, caption, draft)
+        if gender is None:
+            return guesses
+        if sense and sense.overrules:  # Both guesses have to ask for the same noun.
+            noun = gender.best.noun
+            senses = tuple(replace(s, noun=noun) if s is sense.best else s for s in sense.senses)
+            by_start[mention.start] = replace(sense, senses=senses)
+        return [*by_start.values(), gender]
+
+
+def _chosen(mention: Mention, guess: SenseGuess | None) -> Entry:
+    if guess is None or guess.best is AS_TRANSLATED:
+        return mention.entries[0]
+    return mention.entries[guess.senses.index(guess.best)]
+
+
+def _is_named(mention: Mention, text: str) -> bool:
+    """Whether a name may belong to the person: "the singer Anna", "Anna is a singer"."""
+    before, after = text[: mention.start], text[mention.end :]
+    is_subject = re.match(
+        r"(?!(A|An|The|This|That|It|Here|There)\b)\w+( [A-Z]\w+)*(,| is| was) ", before
+    )
+    return bool(is_subject or re.match(r",? (named |called )?[A-Z]", after))

@@ -1,0 +1,128 @@
+"""From evidence to a probability for each sense.
+
+Four witnesses add to each sense's log-odds: the prior, the text, the picture and the translator,
+who vouches for whatever the plain translation says. So the translation changes only where text
+and picture together outweigh the translator.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from picsense.senses.evidence import Evidence
+from picsense.senses.mentions import Mention
+from picsense.text.inflection import DECLINED, forms
+from picsense.types import Sense, SenseGuess
+
+if TYPE_CHECKING:
+    from picsense.types import Vectors
+
+AS_TRANSLATED = Sense("as translated")
+"""Stands for a plain translation that holds none of the known senses."""
+
+_UNCOUNTABLE = ("substance", "food", "body")
+
+
+@dataclass(frozen=True)
+class Weights:
+    """In log-odds. `benchmarks/tune_senses.py` chooses them."""
+
+    usual: float = 0.5
+    """For the word's first sense."""
+    rare: float = 0.5
+    """Against a sense marked rare."""
+    cue: float = 2.0
+    """For each cue word, up to two."""
+    meaning: float = 20.0
+    """For each unit of cosine by which the caption moves the word towards a sense."""
+    settled: float = 4.0
+    """The lead at which the text settles the sense, and the picture is not heard."""
+    field: int = 200
+    """A sense counts as seen by as much as it beats the lexicon's sense of this rank."""
+    trust: float = 1.0
+    """For the sense in the plain translation."""
+    trust_per_word: float = 0.7
+    """More, for each content word that the translator had to go on past the first two."""
+    trust_unknown: float = 2.0
+    """More, where its wording is none that the lexicon knows."""
+    trust_joined: float = 2.0
+    """More, where the word may be part of a compound."""
+
+
+def weigh(evidence: Evidence, weights: Weights, language: str) -> SenseGuess | None:
+    """None where nothing shows that the word is a noun."""
+    mention, senses = evidence.mention, evidence.senses
+    if not (evidence.drafted or mention.alone or mention.own):
+        return None
+    text = _text(evidence, weights)
+    is_settled = settles(evidence, weights)
+    picture = np.zeros_like(text)
+    if evidence.sight and not is_settled:
+        picture = (evidence.looks - evidence.sight.field[weights.field]).clip(0)
+    prior = [-weights.rare * entry.rare for entry in mention.entries]
+    prior[0] += weights.usual
+    trust = _trust(evidence, weights, is_settled)
+    witnesses = {
+        "prior": prior,
+        "text": text.tolist(),
+        "picture": picture.tolist(),
+        "translator": [trust * (i in evidence.drafted) for i in range(len(senses))],
+    }
+    if trust and not evidence.drafted:
+        senses += (AS_TRANSLATED,)
+        for name, values in witnesses.items():
+            values.append(trust if name == "translator" else 0.0)
+    guess = guess_from(mention, senses, witnesses)
+    if guess.best is AS_TRANSLATED:
+        return guess
+    best = senses.index(guess.best)
+    form = evidence.drafted.get(best)
+    is_sure = mention.counted or picture[best] > 0
+    overrules = form is None or (
+        mention.alone and is_sure and _in_wrong_number(guess.best, form, language)
+    )
+    return replace(guess, overrules=bool(overrules))
+
+
+def guess_from(
+    mention: Mention, senses: tuple[Sense, ...], witnesses: Mapping[str, Sequence[float]]
+) -> SenseGuess:
+    log_odds = np.sum(list(witnesses.values()), axis=0)
+    odds = np.exp(log_odds - log_odds.max())
+    probabilities = tuple((odds / odds.sum()).tolist())
+    return SenseGuess(mention.word, mention.start, mention.end, senses, probabilities, witnesses)
+
+
+def settles(evidence: Evidence, weights: Weights) -> bool:
+    """Whether the text alone decides the sense."""
+    *others, best = sorted(_text(evidence, weights).tolist())
+    return bool(others) and best - others[-1] >= weights.settled
+
+
+def _text(evidence: Evidence, weights: Weights) -> Vectors:
+    """Each sense's lead over the word's average sense, if it has one."""
+    scores = weights.cue * evidence.cues.clip(max=2) + weights.meaning * evidence.meaning
+    return np.asarray(scores - scores.mean(), np.float32).clip(0)
+
+
+def _trust(evidence: Evidence, weights: Weights, is_settled: bool) -> float:
+    mention = evidence.mention
+    if not evidence.drafted and (mention.own or evidence.copied or evidence.context == 0):
+        return 0.0
+    return (
+        weights.trust
+        + weights.trust_per_word * max(evidence.context - 2, 0)
+        + weights.trust_unknown * (not evidence.drafted)
+        + weights.trust_joined * (not mention.alone)
+    )
+
+
+def _in_wrong_number(sense: Sense, form: str, language: str) -> bool:
+    """Whether the translator made a plural of one countable thing: "eine Fledermäuse"."""
+    if language not in DECLINED or sense.noun is None or sense.plural or sense.kind in _UNCOUNTABLE:
+        return False
+    return form in forms(sense.noun, True, language) - forms(sense.noun, False, language)

@@ -1,0 +1,190 @@
+"""The public API: captions and pictures in, translations out."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from picsense.errors import InputError, PictureError
+from picsense.generate.faults import fault
+from picsense.generate.pretrained import PretrainedGenerator, default_model
+from picsense.generate.sound import SoundGenerator
+from picsense.lexicon.lexicon import Lexicon
+from picsense.machine import cores
+from picsense.pipeline import Outcome, Pipeline
+from picsense.senses.predictor import LexiconPredictor
+from picsense.text import minilm
+from picsense.text.captions import Caption, CaptionSplitter, Sentence
+from picsense.text.inflection import expressed
+from picsense.text.languages import language_code
+from picsense.text.protection import unmask
+from picsense.translation import SenseReport, SentenceReport, Translation, WordReport
+from picsense.types import Picture, Segment, SenseGuess
+from picsense.vision import siglip
+from picsense.vision.pictures import PictureSource, load_picture
+
+Item = str | tuple[str, PictureSource | None]
+
+_BATCH = 256  # Captions at a time: enough to sort by length, few enough to hold their pictures.
+
+
+@dataclass
+class _Request:
+    text: str
+    caption: Caption = field(default_factory=lambda: Caption((), {}))
+    picture: Picture | None = None
+    errors: list[InputError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Translator:
+    """Translates captions, and looks at their pictures to choose the sense of ambiguous nouns.
+
+    `model` is a name on the Hugging Face hub or a folder; `glossary` a file of the user's own
+    terms; `device` one of auto, cpu and cuda. With `picture_gender` off, the picture never decides
+    the grammatical gender of a noun for a person.
+    """
+
+    def __init__(
+        self,
+        to: str,
+        source: str = "en",
+        *,
+        model: str | os.PathLike[str] | None = None,
+        glossary: str | os.PathLike[str] | None = None,
+        picture_gender: bool = True,
+        device: str = "auto",
+    ) -> None:
+        self.source, self.target = language_code(source), language_code(to)
+        if self.source == self.target:
+            raise InputError(f"the source and the target language are both {self.target}")
+        lexicon = Lexicon(glossary)
+        self.model = os.fspath(model) if model else default_model(self.source, self.target)
+        self.uses_pictures = self.source == "en" and lexicon.covers(self.target)
+        self._generator = PretrainedGenerator(self.model, self.source, self.target, device)
+        self._splitter = CaptionSplitter(self._generator.subwords, self.source, lexicon.kept)
+        predictor = None
+        if self.uses_pictures:
+            predictor = LexiconPredictor(lexicon, self.target, picture_gender)
+        self._pipeline = Pipeline(SoundGenerator(self._generator), predictor, self.target)
+
+    def translate(self, text: str, image: PictureSource | None = None) -> Translation:
+        """Translate one caption. `image` is a path, a file's bytes or a Pillow image.
+
+        Raises `InputError` for a caption past the limits, `PictureError` for an unusable picture.
+        """
+        (request,) = self._read([(text, image)])
+        if request.errors:
+            raise request.errors[0]
+        return self._translate([request])[0]
+
+    def translate_many(self, items: Iterable[Item]) -> Iterator[Translation]:
+        """Translate captions, or pairs of caption and image, in order and in batches.
+
+        One bad item does not stop the rest: its `problems` name the cause. With a bad picture the
+        caption is translated from its text; a caption past the limits comes back empty.
+        """
+        if isinstance(items, str):
+            raise TypeError("translate_many takes a list of captions; for one, use translate")
+        pairs = ((item, None) if isinstance(item, str) else item for item in items)
+        while batch := list(islice(pairs, _BATCH)):
+            yield from self._translate(self._read(batch))
+
+    def download(self) -> None:
+        """Fetch and convert every model that this translator may need, so that it works offline."""
+        if self.uses_pictures:
+            minilm.sentence_encoder()
+            siglip.picture_encoder()
+            siglip.text_encoder_folder()
+
+    def _read(self, pairs: Sequence[tuple[str, PictureSource | None]]) -> list[_Request]:
+        pictures = _load_pictures([image for _, image in pairs]) if self.uses_pictures else None
+        requests = [_Request(text) for text, _ in pairs]
+        for i, (request, (text, image)) in enumerate(zip(requests, pairs, strict=True)):
+            try:
+                caption = self._splitter.split(text)
+                for sentence in caption.sentences:
+                    self._generator.check_length(sentence.text)
+                request.caption = caption
+            except InputError as error:
+                request.errors.append(error)
+            picture = pictures[i] if pictures else None
+            if isinstance(picture, PictureError):
+                request.errors.append(picture)
+            else:
+                request.picture = picture
+            if image and not self.uses_pictures:
+                pair = f"{self.source} to {self.target}"
+                request.notes.append(f"the picture was not used: the lexicon lacks {pair}")
+        return requests
+
+    def _translate(self, requests: Sequence[_Request]) -> list[Translation]:
+        segments = [
+            Segment(sentence.text, request.picture, request.caption.plain_text)
+            for request in requests
+            for sentence in request.caption.sentences
+        ]
+        outcomes = iter(self._pipeline.run(segments))
+        return [self._report(r, list(islice(outcomes, len(r.caption.sentences)))) for r in requests]
+
+    def _report(self, request: _Request, outcomes: Sequence[Outcome]) -> Translation:
+        caption = request.caption
+        problems = [*map(str, request.errors), *request.notes]
+        reports = []
+        for sentence, outcome in zip(caption.sentences, outcomes, strict=True):
+            winner = outcome.candidates[0]
+            if winner.features["fault"]:
+                problems.append(f"the model {fault(sentence.text, winner)}")
+            words = []
+            for guess in outcome.guesses:
+                is_in = self._is_placed(guess, outcome)
+                if guess.overrules and not is_in and guess.best.noun:
+                    problems.append(f"could not put '{guess.best.noun.lemma}' for '{guess.word}'")
+                words.append(_word_report(guess, changed=guess.overrules and is_in))
+            reports.append(_sentence_report(caption, sentence, words, outcome))
+        text = caption.assemble([outcome.candidates[0].text for outcome in outcomes])
+        return Translation(request.text, text, tuple(reports), tuple(problems))
+
+    def _is_placed(self, guess: SenseGuess, outcome: Outcome) -> bool:
+        winner = outcome.candidates[0]
+        wanted = {other.start for other in outcome.guesses if other.overrules}
+        found = expressed(guess.senses, winner.text, self.target)
+        return winner.features["placed"] >= len(wanted) or guess.senses.index(guess.best) in found
+
+
+def _load_pictures(images: Sequence[PictureSource | None]) -> list[Picture | PictureError | None]:
+    """Each image decoded, a file that several captions share only once."""
+
+    def load(image: PictureSource | None) -> Picture | PictureError | None:
+        try:
+            return None if image is None or image == "" else load_picture(image)
+        except PictureError as error:
+            return error
+
+    keys = [image if isinstance(image, str | os.PathLike) else id(image) for image in images]
+    distinct = dict(zip(keys, images, strict=True))
+    with ThreadPoolExecutor(cores()) as pool:
+        loaded = dict(zip(distinct, pool.map(load, distinct.values()), strict=True))
+    return [loaded[key] for key in keys]
+
+
+def _word_report(guess: SenseGuess, changed: bool) -> WordReport:
+    senses = tuple(
+        SenseReport(
+            name=sense.name,
+            noun=sense.noun.lemma if sense.noun else "",
+            probability=guess.probabilities[i],
+            evidence={witness: values[i] for witness, values in guess.evidence.items()},
+        )
+        for i, sense in enumerate(guess.senses)
+    )
+    return WordReport(guess.word, guess.topic, guess.best.name, changed, senses)
+
+
+def _sentence_report(
+    caption: Caption, sentence: Sentence, words: Sequence[WordReport], outcome: Outcome
+) -> SentenceReport:
+    candidates = (replace(c, text=caption.restore(sentence, c.text)) for c in outcome.candidates)
+    source = unmask(sentence.original, caption.stretches)
+    return SentenceReport(source, tuple(words), tuple(candidates))

@@ -1,0 +1,1 @@
+"""Reading pictures, and turning them into vectors."""
