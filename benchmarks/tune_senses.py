@@ -5,10 +5,12 @@ sentence has to be translated again:
 
 - right senses on the tuning half of `senses-dev`, and on captions whose text settles the sense;
 - captions that settle the sense being taken as settled, and neutral ones not;
-- against these, the harm to ordinary captions with their own and with shuffled pictures.
+- against these, the harm to ordinary captions with their own pictures, and any change that an
+  unrelated picture makes to an ordinary caption or to an ambiguous one.
 """
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 from statistics import mean
 
 import corpora
@@ -25,18 +27,26 @@ from picsense.types import Segment, Sense
 from picsense.vision.pictures import load_picture
 
 GRID = {
-    "usual": (0, 0.5, 1, 1.5),
-    "rare": (0, 0.5, 1, 2),
-    "cue": (0.5, 1, 1.5, 2, 3, 4),
+    "usual": (0, 0.5, 1),
+    "rare": (0.5, 1, 2, 3),
+    "cue": (1, 2, 3, 4, 6),
     "meaning": (5, 10, 15, 20, 30, 40),
-    "settled": (1, 1.5, 2, 2.5, 3, 4, 5),
-    "field": (25, 50, 100, 200, 400, 800),
+    "settled": (1.5, 2, 2.5, 3, 3.5, 4.5),
+    "field": (50, 100, 200, 400),
     "trust": (0.5, 1, 1.5, 2, 3),
     "trust_per_word": (0.25, 0.5, 0.75, 1, 1.5),
     "trust_unknown": (0, 0.5, 1, 2, 3),
     "trust_joined": (0, 1, 2, 4),
 }
-WORTH = {"senses": 1, "text": 0.3, "settled": 0.4, "neutral": -0.4, "own": -5, "shuffled": -3}
+WORTH = {
+    "senses": 1,
+    "text": 0.3,
+    "settled": 0.4,
+    "neutral": -0.6,
+    "own": -2,
+    "shuffled": -2,
+    "unrelated": -1,
+}
 
 
 @dataclass(frozen=True)
@@ -55,13 +65,19 @@ def observe(language: str) -> dict[str, list[Observed]]:
     splitter = CaptionSplitter(generator.subwords, "en")
     predictor = LexiconPredictor(Lexicon(), language)
     ordinary = corpora.ordinary_captions("tune")
+    ambiguous = corpora.senses_dev("tune")
     written = [Example(row["text"], None, row, row["word"]) for row in corpora.text_senses()]
     sets = {
-        "senses": corpora.senses_dev("tune"),
+        "senses": ambiguous,
         "text": [example for example in written if example.references["sense"] != "-"],
         "neutral": [example for example in written if example.references["sense"] == "-"],
         "own": ordinary,
         "shuffled": corpora.shuffled(ordinary),
+        "unrelated": [
+            replace(example, image=other.image)
+            for example, other in zip(cycle(ambiguous), ordinary[:300] + ambiguous[::-1])
+            if example.word != other.word
+        ],
     }
     pictures = {e.image: load_picture(e.image) for e in ordinary + sets["senses"] if e.image}
     observed = {}
@@ -96,6 +112,12 @@ def harm(item: Observed, weights: Weights, language: str) -> float:
     return total
 
 
+def is_swayed(item: Observed, weights: Weights, language: str) -> bool:
+    """Whether the picture makes a difference."""
+    blind = replace(item, evidence=[replace(evidence, sight=None) for evidence in item.evidence])
+    return with_changes(item, weights, language) != with_changes(blind, weights, language)
+
+
 def has_named_sense(item: Observed, weights: Weights, language: str) -> bool:
     guesses = filter(None, (weigh(e, weights, language) for e in item.evidence))
     return any(guess.best.name == item.example.references["sense"] for guess in guesses)
@@ -114,7 +136,8 @@ def measure(sets: dict[str, list[Observed]], weights: Weights, language: str) ->
         "settled": mean(is_settled(item, weights) for item in sets["text"]),
         "neutral": mean(is_settled(item, weights) for item in sets["neutral"]),
         "own": mean(harm(item, weights, language) for item in sets["own"]),
-        "shuffled": mean(harm(item, weights, language) for item in sets["shuffled"]),
+        "shuffled": mean(is_swayed(item, weights, language) for item in sets["shuffled"]),
+        "unrelated": mean(is_swayed(item, weights, language) for item in sets["unrelated"]),
     }
 
 

@@ -1,5 +1,6 @@
 """Draw the demo's two pictures into `examples/`."""
 
+import itertools
 import math
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def animal() -> Image.Image:
     shoulder, wrist = (70, 620), (290, 420)
     tips = [(630, 560), (470, 760), (270, 810), (50, 850)]
     wing = curve(shoulder, (190, 590), wrist) + curve(wrist, (500, 400), tips[0])
-    for start, end in zip(tips, tips[1:], strict=False):
+    for start, end in itertools.pairwise(tips):
         wing += curve(start, ((start[0] + end[0]) / 2 - 30, (start[1] + end[1]) / 2 - 100), end)
     for side in (-1, 1):
 

@@ -42,6 +42,8 @@ class Translation:
     sentences: tuple[SentenceReport, ...] = ()
     problems: tuple[str, ...] = ()
     """What the user should know before trusting `text`, such as a picture that was not used."""
+    confidence: float = 1.0
+    """From 0 to 1: the chance that every ambiguous word has its right sense."""
 
     @property
     def words(self) -> list[WordReport]:

@@ -1,17 +1,17 @@
 """The public API: captions and pictures in, translations out."""
 
+import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import NamedTuple
 
 from picsense.errors import InputError, PictureError
 from picsense.generate.faults import fault
 from picsense.generate.pretrained import PretrainedGenerator, default_model
 from picsense.generate.sound import SoundGenerator
 from picsense.lexicon.lexicon import Lexicon
-from picsense.machine import cores
 from picsense.pipeline import Outcome, Pipeline
 from picsense.senses.predictor import LexiconPredictor
 from picsense.text import minilm
@@ -22,9 +22,17 @@ from picsense.text.protection import unmask
 from picsense.translation import SenseReport, SentenceReport, Translation, WordReport
 from picsense.types import Picture, Segment, SenseGuess
 from picsense.vision import siglip
-from picsense.vision.pictures import PictureSource, load_picture
+from picsense.vision.pictures import PictureSource, load_pictures
 
-Item = str | tuple[str, PictureSource | None]
+
+class Query(NamedTuple):
+    text: str
+    image: PictureSource | None = None
+    choices: Mapping[str, str] | None = None
+    """Decisions that overrule the evidence: the name of a sense or of a gender, by word."""
+
+
+Item = str | tuple[str, PictureSource | None] | Query
 
 _BATCH = 256  # Captions at a time: enough to sort by length, few enough to hold their pictures.
 
@@ -32,6 +40,7 @@ _BATCH = 256  # Captions at a time: enough to sort by length, few enough to hold
 @dataclass
 class _Request:
     text: str
+    choices: Mapping[str, str]
     caption: Caption = field(default_factory=lambda: Caption((), {}))
     picture: Picture | None = None
     errors: list[InputError] = field(default_factory=list)
@@ -69,12 +78,19 @@ class Translator:
             predictor = LexiconPredictor(lexicon, self.target, picture_gender)
         self._pipeline = Pipeline(SoundGenerator(self._generator), predictor, self.target)
 
-    def translate(self, text: str, image: PictureSource | None = None) -> Translation:
+    def translate(
+        self,
+        text: str,
+        image: PictureSource | None = None,
+        choices: Mapping[str, str] | None = None,
+    ) -> Translation:
         """Translate one caption. `image` is a path, a file's bytes or a Pillow image.
+
+        `choices` overrules the evidence: `{"bat": "flying mammal", "pilot": "feminine"}`.
 
         Raises `InputError` for a caption past the limits, `PictureError` for an unusable picture.
         """
-        (request,) = self._read([(text, image)])
+        (request,) = self._read([Query(text, image, choices)])
         if request.errors:
             raise request.errors[0]
         return self._translate([request])[0]
@@ -87,8 +103,8 @@ class Translator:
         """
         if isinstance(items, str):
             raise TypeError("translate_many takes a list of captions; for one, use translate")
-        pairs = ((item, None) if isinstance(item, str) else item for item in items)
-        while batch := list(islice(pairs, _BATCH)):
+        queries = (Query(item) if isinstance(item, str) else Query(*item) for item in items)
+        while batch := list(islice(queries, _BATCH)):
             yield from self._translate(self._read(batch))
 
     def download(self) -> None:
@@ -98,10 +114,12 @@ class Translator:
             siglip.picture_encoder()
             siglip.text_encoder_folder()
 
-    def _read(self, pairs: Sequence[tuple[str, PictureSource | None]]) -> list[_Request]:
-        pictures = _load_pictures([image for _, image in pairs]) if self.uses_pictures else None
-        requests = [_Request(text) for text, _ in pairs]
-        for i, (request, (text, image)) in enumerate(zip(requests, pairs, strict=True)):
+    def _read(self, queries: Sequence[Query]) -> list[_Request]:
+        pictures = load_pictures([q.image for q in queries]) if self.uses_pictures else None
+        requests = []
+        for i, (text, image, choices) in enumerate(queries):
+            request = _Request(text, {word.lower(): name for word, name in (choices or {}).items()})
+            requests.append(request)
             try:
                 caption = self._splitter.split(text)
                 for sentence in caption.sentences:
@@ -121,7 +139,7 @@ class Translator:
 
     def _translate(self, requests: Sequence[_Request]) -> list[Translation]:
         segments = [
-            Segment(sentence.text, request.picture, request.caption.plain_text)
+            Segment(sentence.text, request.picture, request.caption.plain_text, request.choices)
             for request in requests
             for sentence in request.caption.sentences
         ]
@@ -144,7 +162,8 @@ class Translator:
                 words.append(_word_report(guess, changed=guess.overrules and is_in))
             reports.append(_sentence_report(caption, sentence, words, outcome))
         text = caption.assemble([outcome.candidates[0].text for outcome in outcomes])
-        return Translation(request.text, text, tuple(reports), tuple(problems))
+        confidence = 0.0 if request.errors else math.prod(map(_confidence, outcomes))
+        return Translation(request.text, text, tuple(reports), tuple(problems), confidence)
 
     def _is_placed(self, guess: SenseGuess, outcome: Outcome) -> bool:
         winner = outcome.candidates[0]
@@ -153,20 +172,10 @@ class Translator:
         return winner.features["placed"] >= len(wanted) or guess.senses.index(guess.best) in found
 
 
-def _load_pictures(images: Sequence[PictureSource | None]) -> list[Picture | PictureError | None]:
-    """Each image decoded, a file that several captions share only once."""
-
-    def load(image: PictureSource | None) -> Picture | PictureError | None:
-        try:
-            return None if image is None or image == "" else load_picture(image)
-        except PictureError as error:
-            return error
-
-    keys = [image if isinstance(image, str | os.PathLike) else id(image) for image in images]
-    distinct = dict(zip(keys, images, strict=True))
-    with ThreadPoolExecutor(cores()) as pool:
-        loaded = dict(zip(distinct, pool.map(load, distinct.values()), strict=True))
-    return [loaded[key] for key in keys]
+def _confidence(outcome: Outcome) -> float:
+    if outcome.candidates[0].features["fault"]:
+        return 0.0
+    return math.prod(max(guess.probabilities) for guess in outcome.guesses)
 
 
 def _word_report(guess: SenseGuess, changed: bool) -> WordReport:

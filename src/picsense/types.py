@@ -33,6 +33,8 @@ class Segment:
     text: str
     picture: Picture | None = None
     context: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """What a person has decided: the name of a sense or of a gender, by lower-cased word."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from picsense.cli import lexicon, translate
+from picsense.cli import lexicon, lists, score, serve, translate
 from picsense.errors import PicsenseError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ app = typer.Typer(
 app.command()(translate.translate)
 app.command()(translate.download)
 app.command()(lexicon.lexicon)
+for group in (serve, score, lists):
+    app.add_typer(group.app)
 
 
 def _print_version(wanted: bool) -> None:

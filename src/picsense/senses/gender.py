@@ -12,7 +12,7 @@ from picsense.lexicon.entry import Entry, Wording
 from picsense.senses.evidence import Sight
 from picsense.senses.mentions import Mention
 from picsense.senses.vectors import SenseVectors
-from picsense.senses.weighing import guess_from
+from picsense.senses.weighing import DECIDED, guess_from
 from picsense.text import english
 from picsense.text.inflection import expressed, forms
 from picsense.types import Noun, Sense, SenseGuess
@@ -23,6 +23,8 @@ PORTRAITS = (
     Entry("person", "both", looks=("a photo of a man and a woman", "a group of men and women")),
     Entry("person", "nobody", looks=("a photo of an object", "an animal", "an empty landscape")),
 )
+
+GENDERS = ("masculine", "feminine")
 
 _FRENCH_DETERMINERS = {"m": ("un", "le", "ce", "cet", "du", "au"), "f": ("une", "la", "cette")}
 
@@ -56,6 +58,10 @@ class GenderReader:
             return None
         return self._guess(mention, entry, {"text": [2 * self.lead * s for s in stated]}, draft)
 
+    def as_chosen(self, mention: Mention, entry: Entry, choice: str, draft: str) -> SenseGuess:
+        chosen = [DECIDED * (gender == choice) for gender in GENDERS]
+        return self._guess(mention, entry, {"choice": chosen}, draft)
+
     def _guess(
         self, mention: Mention, entry: Entry, witnesses: dict[str, list[float]], draft: str
     ) -> SenseGuess:
@@ -77,7 +83,7 @@ class GenderReader:
                 }
             return Sense(name, frozenset(words), noun, plural, "person")
 
-        return sense("masculine", masculine), sense("feminine", feminine)
+        return tuple(map(sense, GENDERS, (masculine, feminine)))
 
 
 def is_silent(caption: str) -> bool:

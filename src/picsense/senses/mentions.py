@@ -84,7 +84,9 @@ def _determiner(before: Sequence[str]) -> str | None:
 
 def _is_verb(before: Sequence[str], after: Sequence[str], plural: bool) -> bool:
     previous, following = (before or [""])[-1], (after or [""])[0]
-    if previous in english.SUBJECTS or previous in english.MODALS and not _determiner(before[:-1]):
+    if previous in english.SUBJECTS or (
+        previous in english.MODALS and not _determiner(before[:-1])
+    ):
         return True
     if plural and _determiner(before) in english.SINGULAR_DETERMINERS:  # a man watches
         return True
@@ -116,6 +118,8 @@ def _ends_phrase(after: Sequence[str], plural: bool) -> bool:
         or word in english.FUNCTION_WORDS
         or word in english.PAST_FORMS
         or word.endswith(("ing", "ed", "ly"))
-        or bool(english.singulars(word))  # the crane lifts
-        and after[1:2] not in ([], ["."], ["are"], ["were"])
+        or (
+            bool(english.singulars(word))  # the crane lifts
+            and after[1:2] not in ([], ["."], ["are"], ["were"])
+        )
     )

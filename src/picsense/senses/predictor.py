@@ -7,7 +7,7 @@ from dataclasses import replace
 from picsense.lexicon.entry import Entry
 from picsense.lexicon.lexicon import Lexicon
 from picsense.senses.evidence import Evidence, Observer, Sight, look_at
-from picsense.senses.gender import GenderReader, is_silent
+from picsense.senses.gender import GENDERS, GenderReader, is_silent
 from picsense.senses.mentions import Mention, find_mentions
 from picsense.senses.vectors import SenseVectors
 from picsense.senses.weighing import AS_TRANSLATED, Weights, weigh
@@ -36,7 +36,7 @@ class LexiconPredictor:
         for segment, draft, found, sight, measured in zip(
             segments, drafts, mentions, sights, evidence, strict=True
         ):
-            senses = filter(None, (weigh(e, self._weights, self._language) for e in measured))
+            senses = filter(None, (self._weigh(e, segment) for e in measured))
             guesses.append(self._with_gender(list(senses), segment, found, sight, draft))
         return guesses
 
@@ -53,6 +53,10 @@ class LexiconPredictor:
         )
         ambiguous = [[m for m in found if len(m.entries) > 1 or m.own] for found in mentions]
         return mentions, sights, self._observer.observe(segments, ambiguous, drafts, sights)
+
+    def _weigh(self, evidence: Evidence, segment: Segment) -> SenseGuess | None:
+        choice = segment.choices.get(evidence.mention.word.lower())
+        return weigh(evidence, self._weights, self._language, choice)
 
     def _with_gender(
         self,
@@ -76,7 +80,9 @@ class LexiconPredictor:
             return guesses
         sense = by_start.get(mention.start)
         gender = None
-        if is_silent(caption):
+        if (choice := segment.choices.get(mention.word.lower())) in GENDERS:
+            gender = self._gender.as_chosen(mention, entry, choice, draft)
+        elif is_silent(caption):
             is_one = mention.alone and not mention.plural[mention.entries.index(entry)]
             if sight and self._picture_gender and is_one and not _is_named(mention, segment.text):
                 gender = self._gender.from_picture(mention, entry, sight, draft)

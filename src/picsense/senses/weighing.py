@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 AS_TRANSLATED = Sense("as translated")
 """Stands for a plain translation that holds none of the known senses."""
 
+DECIDED = 100.0
+"""The log-odds of a person's own choice."""
+
 _UNCOUNTABLE = ("substance", "food", "body")
 
 
@@ -31,21 +34,21 @@ _UNCOUNTABLE = ("substance", "food", "body")
 class Weights:
     """In log-odds. `benchmarks/tune_senses.py` chooses them."""
 
-    usual: float = 0.5
+    usual: float = 1.0
     """For the word's first sense."""
-    rare: float = 0.5
+    rare: float = 2.0
     """Against a sense marked rare."""
-    cue: float = 2.0
+    cue: float = 4.0
     """For each cue word, up to two."""
-    meaning: float = 20.0
+    meaning: float = 15.0
     """For each unit of cosine by which the caption moves the word towards a sense."""
-    settled: float = 4.0
+    settled: float = 2.0
     """The lead at which the text settles the sense, and the picture is not heard."""
     field: int = 200
     """A sense counts as seen by as much as it beats the lexicon's sense of this rank."""
     trust: float = 1.0
     """For the sense in the plain translation."""
-    trust_per_word: float = 0.7
+    trust_per_word: float = 0.75
     """More, for each content word that the translator had to go on past the first two."""
     trust_unknown: float = 2.0
     """More, where its wording is none that the lexicon knows."""
@@ -53,7 +56,9 @@ class Weights:
     """More, where the word may be part of a compound."""
 
 
-def weigh(evidence: Evidence, weights: Weights, language: str) -> SenseGuess | None:
+def weigh(
+    evidence: Evidence, weights: Weights, language: str, choice: str | None = None
+) -> SenseGuess | None:
     """None where nothing shows that the word is a noun."""
     mention, senses = evidence.mention, evidence.senses
     if not (evidence.drafted or mention.alone or mention.own):
@@ -72,10 +77,13 @@ def weigh(evidence: Evidence, weights: Weights, language: str) -> SenseGuess | N
         "picture": picture.tolist(),
         "translator": [trust * (i in evidence.drafted) for i in range(len(senses))],
     }
+    if choice in (*(sense.name for sense in senses), AS_TRANSLATED.name):
+        witnesses["choice"] = [DECIDED * (sense.name == choice) for sense in senses]
     if trust and not evidence.drafted:
         senses += (AS_TRANSLATED,)
+        support = {"translator": trust, "choice": DECIDED * (choice == AS_TRANSLATED.name)}
         for name, values in witnesses.items():
-            values.append(trust if name == "translator" else 0.0)
+            values.append(support.get(name, 0.0))
     guess = guess_from(mention, senses, witnesses)
     if guess.best is AS_TRANSLATED:
         return guess

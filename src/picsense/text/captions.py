@@ -135,7 +135,7 @@ class CaptionSplitter:
 
         def lower(match: re.Match[str]) -> str:
             word = match[0].capitalize() if shouted else match[0]
-            if MARK.match(text, match.start()) or not word[1:].islower() and len(word) > 1:
+            if MARK.match(text, match.start()) or (not word[1:].islower() and len(word) > 1):
                 return word
             return word if word == "I" or self._vocabulary.is_name(word) else word.lower()
 

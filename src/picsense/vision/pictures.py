@@ -3,6 +3,8 @@
 import io
 import os
 import struct
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -10,9 +12,10 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from picsense.errors import PictureError
+from picsense.machine import cores
 from picsense.types import Picture
 
-PictureSource = str | os.PathLike[str] | bytes | Image.Image
+PictureSource = str | os.PathLike[str] | bytes | Image.Image | Picture
 
 SIDE = 224
 MAX_BYTES = 100_000_000
@@ -24,6 +27,8 @@ _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, st
 
 
 def load_picture(source: PictureSource) -> Picture:
+    if isinstance(source, Picture):
+        return source
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the picture"
     try:
         if isinstance(source, Image.Image):
@@ -39,6 +44,22 @@ def load_picture(source: PictureSource) -> Picture:
         raise _too_large(name) from None
     except _DECODING_ERRORS as error:
         raise PictureError(f"{name} is unreadable, damaged or cut short ({error})") from error
+
+
+def load_pictures(images: Sequence[PictureSource | None]) -> list[Picture | PictureError | None]:
+    """Each image decoded, a file that several captions share only once."""
+
+    def load(image: PictureSource | None) -> Picture | PictureError | None:
+        try:
+            return None if image is None or image == "" else load_picture(image)
+        except PictureError as error:
+            return error
+
+    keys = [image if isinstance(image, str | os.PathLike) else id(image) for image in images]
+    distinct = dict(zip(keys, images, strict=True))
+    with ThreadPoolExecutor(cores()) as pool:
+        loaded = dict(zip(distinct, pool.map(load, distinct.values()), strict=True))
+    return [loaded[key] for key in keys]
 
 
 def is_blank(picture: Picture) -> bool:

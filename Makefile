@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CAPTION := Look at the bat!
+
+.PHONY: demo install test lint
+
+demo: .venv/.core
+	$(BIN)/picsense download --to de
+	$(BIN)/picsense translate '$(CAPTION)' --image examples/bat.png --to de
+	$(BIN)/picsense translate '$(CAPTION)' --image examples/baseball-bat.png --to de
+
+install: .venv/.all
+
+test: install
+	$(BIN)/picsense download --to de
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+.venv/.all: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --editable '.[all,dev]'
+	@touch $@ .venv/.core

@@ -1,0 +1,60 @@
+"""Whole runs of `picsense translate` against transformers with the same model and beam."""
+
+import csv
+import tempfile
+from pathlib import Path
+
+import corpora
+from processes import Run, run_python
+from sacrebleu import corpus_bleu
+
+PEER = Path(__file__).with_name("peer_transformers.py")
+TRANSLATE = ("-m", "picsense", "translate", "--to", "de")
+
+
+def report(name: str, run: Run, peer: Run, note: str = "") -> None:
+    ratio = peer.seconds / run.seconds
+    print(
+        f"{name:<24} {run.seconds:7.2f} s {ratio:5.1f}x {run.peak_gb:5.2f} GB  {note}", flush=True
+    )
+
+
+def many(examples: list[corpora.Example], folder: Path) -> None:
+    def bleu(texts: list[str]) -> str:
+        return f"BLEU {corpus_bleu(texts, [[e.references['de'] for e in examples]]).score:.2f}"
+
+    source, target = folder / "in.csv", folder / "out.csv"
+    with source.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "image"), *((e.text, e.image) for e in examples)])
+    peer = run_python(PEER, stdin="\n".join(example.text for example in examples))
+    report("transformers", peer, peer, bleu(peer.output.splitlines()))
+    for option in ("--no-images", "--images"):
+        run = run_python(*TRANSLATE, "--input", source, "--output", target, option)
+        with target.open(encoding="utf-8", newline="") as file:
+            texts = [row["translation_de"] for row in csv.DictReader(file)]
+        report(f"picsense {option}", run, peer, bleu(texts))
+
+
+def one(example: corpora.Example) -> None:
+    def median(*arguments: str | Path, stdin: str = "") -> Run:
+        runs = (run_python(*arguments, stdin=stdin) for _ in range(3))
+        return sorted(runs, key=lambda run: run.seconds)[1]
+
+    peer = median(PEER, stdin=example.text)
+    report("transformers", peer, peer)
+    report("picsense", median(*TRANSLATE, example.text), peer)
+    report("picsense --image", median(*TRANSLATE, example.text, "--image", example.image), peer)
+
+
+def main() -> None:
+    examples = (corpora.ordinary_captions("test") + corpora.ordinary_captions("more"))[:400]
+    run_python("-m", "picsense", "download", "--to", "de")
+    print(f"{len(examples)} captions")
+    with tempfile.TemporaryDirectory() as folder:
+        many(examples, Path(folder))
+    print("One caption")
+    one(examples[0])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+"""`picsense lists`."""
+
+import typer
+
+app = typer.Typer()

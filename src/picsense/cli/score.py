@@ -1,0 +1,5 @@
+"""`picsense score`."""
+
+import typer
+
+app = typer.Typer()

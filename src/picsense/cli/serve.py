@@ -1,0 +1,5 @@
+"""`picsense serve`."""
+
+import typer
+
+app = typer.Typer()
