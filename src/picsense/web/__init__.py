@@ -1,0 +1,1 @@
+"""The server, and the pages for trying and reviewing translations."""
