@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from picsense.errors import InputError, ModelError, PicsenseError, PictureError
 
 if TYPE_CHECKING:
-    from picsense.jobs.table import translate_file
+    from picsense.jobs.run import translate_file
     from picsense.lexicon.lexicon import Lexicon
     from picsense.translation import Translation
     from picsense.translator import Translator
@@ -30,7 +30,7 @@ _HOMES = {
     "Lexicon": "picsense.lexicon.lexicon",
     "Translation": "picsense.translation",
     "Translator": "picsense.translator",
-    "translate_file": "picsense.jobs.table",
+    "translate_file": "picsense.jobs.run",
 }
 
 

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 import json
+import logging
+import shlex
+import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.table import Table
 
+    from picsense.jobs.run import Summary
     from picsense.translation import Translation, WordReport
+
+log = logging.getLogger(__name__)
+
+_LOG_EVERY = 30  # seconds
 
 
 def print_json(result: Translation) -> None:
@@ -64,3 +75,62 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     ) as progress:
         task = progress.add_task(label, total=None)
         yield lambda done, total: progress.update(task, completed=done, total=total)
+
+
+@contextmanager
+def job_progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar in a terminal, and elsewhere a line now and then, for a job that can be resumed."""
+    start = last = time.monotonic()
+    bar = None
+    is_under_way = False
+    with ExitStack() as stack:
+
+        def advance(done: int, total: int) -> None:
+            nonlocal start, last, bar, is_under_way
+            now = time.monotonic()
+            if not is_under_way:
+                start, is_under_way = now, True
+                if sys.stderr.isatty():
+                    bar = stack.enter_context(progress_bar("Translating"))
+            if done == total:
+                stack.close()  # Results may follow, and the bar would draw over them.
+            elif bar:
+                bar(done, total)
+            elif done and now - last >= _LOG_EVERY:
+                last, left = now, timedelta(seconds=round((now - start) / done * (total - done)))
+                log.info("Translated %s of %s. Time left: %s.", f"{done:,}", f"{total:,}", left)
+
+        try:
+            yield advance
+        except KeyboardInterrupt:
+            stack.close()
+            if is_under_way:
+                log.warning("Stopped. The same command goes on from here.")
+            raise
+
+
+def print_summary(summary: Summary, output: Path) -> None:
+    from picsense.jobs.run import DOUBTFUL
+
+    files = ", ".join(map(str, summary.files))
+    log.info(
+        "Wrote %s. Rows: %s, with a sense changed: %s.", files, *_n(summary.rows, summary.changed)
+    )
+    if summary.kept:
+        counts = _n(summary.translated, summary.kept, summary.reviewed)
+        log.info("New translations: %s. Kept from earlier runs: %s, of them reviewed: %s.", *counts)
+    if summary.problems:
+        log.warning("Rows with a problem: %s.", *_n(summary.problems))
+        for row, problem in summary.first_problems:
+            log.warning("  row %d: %s", row, problem if problem.isprintable() else repr(problem))
+    if summary.doubtful:
+        log.info(
+            "Rows with a confidence under %s: %s. To check them: picsense serve --review %s",
+            DOUBTFUL,
+            *_n(summary.doubtful),
+            shlex.quote(str(output)),
+        )
+
+
+def _n(*counts: int) -> list[str]:
+    return [f"{count:,}" for count in counts]

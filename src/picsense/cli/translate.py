@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import logging
+import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import picsense
 from picsense.errors import InputError
-
-if TYPE_CHECKING:
-    from picsense.jobs.table import Summary
-    from picsense.translation import Translation
 
 log = logging.getLogger(__name__)
 
@@ -25,13 +22,19 @@ Model = Annotated[
 ]
 Glossary = Annotated[Path | None, Option(help="Your own terms, and terms to leave untranslated.")]
 
-_FILES = "A file of captions"
+
+def _file_option(help: str, metavar: str | None = None, *names: str) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="A file of captions")
 
 
 def translate(
-    to: To,
+    to: Annotated[
+        str, Option("--to", metavar="LANG", help="de, fr, cs, … For a file also several: de,fr.")
+    ],
     text: Annotated[str | None, Argument(metavar="[TEXT]", help="One caption.")] = None,
-    image: Annotated[Path | None, Option(help="The caption's picture.")] = None,
+    image: Annotated[
+        str | None, Option(metavar="FILE", help="The caption's picture: a path or a URL.")
+    ] = None,
     source: From = "en",
     model: Model = None,
     glossary: Glossary = None,
@@ -43,66 +46,97 @@ def translate(
     json: Annotated[bool, Option("--json", help="Print all of that as JSON.")] = False,
     device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
     input: Annotated[
-        Path | None, Option(help="A CSV file with text and image columns.", rich_help_panel=_FILES)
+        Path | None,
+        _file_option("CSV, TSV, XLSX, JSON Lines, Parquet, COCO, HTML, Markdown or lines.", "FILE"),
     ] = None,
     output: Annotated[
-        Path | None, Option(help="The file to write.", rich_help_panel=_FILES)
+        Path | None, _file_option("The file to write. With {lang}, one a language.", "FILE")
     ] = None,
     text_column: Annotated[
-        str | None, Option(help="The captions' column.", rich_help_panel=_FILES)
+        list[str] | None, _file_option("The captions' column, or several: title,text.", "NAME")
     ] = None,
-    image_column: Annotated[
-        str | None, Option(help="The pictures' column.", rich_help_panel=_FILES)
+    image_column: Annotated[str | None, _file_option("The pictures' column.", "NAME")] = None,
+    image_list: Annotated[
+        Path | None, _file_option("For plain lines: a picture's name for each line.", "FILE")
     ] = None,
+    image_folder: Annotated[
+        Path | None, _file_option("Where the pictures are, if not beside the input.", "DIR")
+    ] = None,
+    sheet: Annotated[str | None, _file_option("The workbook's sheet.", "NAME")] = None,
     encoding: Annotated[
-        str | None,
-        Option(help="The input's, if not UTF-8, UTF-16 or Windows-1252.", rich_help_panel=_FILES),
+        str | None, _file_option("The input's, if not UTF-8, UTF-16 or Windows-1252.", "NAME")
     ] = None,
+    redo: Annotated[
+        bool, _file_option("Translate unchanged rows again; reviewed ones stay.", None, "--redo")
+    ] = False,
+    ray: Annotated[str | None, _file_option("Translate on this Ray cluster.", "ADDRESS")] = None,
 ) -> None:
     """Translate a caption, or a file of them, looking at the picture."""
-    from picsense.cli.display import print_explanation, print_json, progress_bar
+    from picsense.cli.display import job_progress, print_explanation, print_json, print_summary
 
     if (text is None) == (input is None):
         raise InputError("give either a caption or --input FILE")
     if (input is None) != (output is None):
         raise InputError("--input and --output go together")
-    if input and image:
-        raise InputError("--image is for one caption. A file names its pictures in a column")
-    for path in filter(None, (input, image if images else None)):
-        if not path.exists():  # Say so before a model is fetched.
-            raise InputError(f"{path} does not exist")
-    translator = picsense.Translator(
-        to, source, model=model, glossary=glossary, picture_gender=picture_gender, device=device
-    )
     show = print_json if json else print_explanation if explain else None
     if input is None or output is None:
-        result = translator.translate(text or "", image if images else None)
+        for_files = (
+            text_column,
+            image_column,
+            image_list,
+            image_folder,
+            sheet,
+            encoding,
+            redo,
+            ray,
+        )
+        if any(for_files) or "," in to:
+            raise InputError("several languages and the options for files need --input FILE")
+        picture = _picture(image) if image and images else None  # Before a model is fetched.
+        translator = picsense.Translator(
+            to, source, model=model, glossary=glossary, picture_gender=picture_gender, device=device
+        )
+        result = translator.translate(text or "", picture)
         (show or print)(result)
         for problem in result.problems:
             log.warning("Note: %s.", problem)
         return
 
-    with progress_bar("Translating") as advance:
-
-        def on_row(result: Translation, summary: Summary) -> None:
-            advance(summary.done, summary.total)
-            if show:
-                show(result)
-
+    if image:
+        raise InputError("--image is for one caption. A file names its pictures in a column")
+    with job_progress() as advance:
         summary = picsense.translate_file(
-            translator,
             input,
             output,
+            to,
+            source,
+            model=model,
+            glossary=glossary,
+            picture_gender=picture_gender,
+            device=device,
             images=images,
-            text_column=text_column,
+            text_columns=text_column or (),
             image_column=image_column,
+            image_list=image_list,
+            image_folder=image_folder,
+            sheet=sheet,
             encoding=encoding,
-            on_row=on_row,
+            redo=redo,
+            ray=ray,
+            on_progress=advance,
+            on_result=show,
         )
-    log.info("Wrote %s. Rows: %d, with a sense changed: %d.", output, summary.done, summary.changed)
-    if summary.problems:
-        column = f"problem_{translator.target}"
-        log.warning("Rows with a problem: %d. The column %s names it.", summary.problems, column)
+    print_summary(summary, output)
+
+
+def _picture(name: str) -> Path | bytes:
+    from picsense.jobs.fetching import fetch, is_url
+
+    if is_url(name):
+        return fetch(name)
+    if not os.path.exists(path := Path(name).expanduser()):  # noqa: PTH110
+        raise InputError(f"{name} does not exist")
+    return path
 
 
 def download(to: To, source: From = "en", model: Model = None) -> None:

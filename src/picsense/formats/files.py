@@ -51,6 +51,8 @@ def reading(path: Path, encoding: str | None = None) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write that takes the place of `path` only if the block ends well."""
+    if os.path.exists(path) and not path.is_file():  # noqa: PTH110
+        raise InputError(f"cannot write {path}: it is a folder or a device. Name a file")
     target = path.resolve()  # Write through a link, not over it.
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:

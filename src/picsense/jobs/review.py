@@ -15,13 +15,15 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from picsense.errors import InputError, PictureError
-from picsense.jobs.store import Store, locked, pack, unpack
+from picsense.jobs.export import export, take_edits
+from picsense.jobs.fetching import fetch, is_url
+from picsense.jobs.store import Store, decide, locked, unpack
 from picsense.translation import Translation
 
 if TYPE_CHECKING:
@@ -64,8 +66,6 @@ class Review:
     """The job that wrote `output`. Raises `InputError` if there is none, or it is unfinished."""
 
     def __init__(self, output: str | os.PathLike[str]) -> None:
-        from picsense.jobs.edits import take_edits
-
         self.output = Path(output).absolute()
         self._store = Store(self.output)
         self._translators: dict[str, Translator] = {}
@@ -110,6 +110,18 @@ class Review:
         where = f"items.id IN ({page}) ORDER BY confidence, items.id"
         return self._select(where, [language, only_open, limit, offset])
 
+    def first_open(self, language: str | None = None) -> int | None:
+        """The offset in `items` of the first one with no decision."""
+        if not (found := self.items(limit=1, language=language, only_open=True)):
+            return None
+        query = """
+            SELECT count(*) FROM items
+            WHERE live AND language = ifnull(?, language) AND (confidence, id) < (?, ?)
+        """
+        with self._store.reading() as db:
+            values = [language, found[0].proposal.confidence, found[0].id]
+            return int(db.execute(query, values).fetchone()[0])
+
     def item(self, id: int) -> Item:
         if found := self._select("items.id = ?", [id]):
             return found[0]
@@ -129,8 +141,6 @@ class Review:
         A row can name any file at all, so decode it before you show it to anyone. Raises
         `PictureError` if a URL cannot be fetched.
         """
-        from picsense.jobs.fetching import fetch, is_url
-
         query = (
             "SELECT location FROM captions JOIN items ON captions.id = caption WHERE items.id = ?"
         )
@@ -193,8 +203,6 @@ class Review:
         Returns the files written: one, or with `{lang}` in the name one for each language. In
         them a decided row has confidence 1 and no problem.
         """
-        from picsense.jobs.export import export
-
         with locked(self.output):
             if not self._store.is_finished():
                 raise self._unfinished()
@@ -203,12 +211,8 @@ class Review:
     def _decide(
         self, id: int, state: State, result: Translation, choices: Mapping[str, str] | None = None
     ) -> Item:
-        decision = None if state == "open" else pack(replace(result, confidence=1.0, problems=()))
         with self._store.writing() as db:
-            db.execute(
-                "UPDATE items SET state = ?, text = ?, decision = ?, choices = ? WHERE id = ?",
-                [state, result.text, decision, json.dumps(dict(choices)) if choices else None, id],
-            )
+            decide(db, id, state, result, choices or {})
         return self.item(id)
 
     def _select(self, where: str, values: Sequence[object]) -> list[Item]:

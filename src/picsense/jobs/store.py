@@ -10,9 +10,9 @@ from __future__ import annotations
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from threading import RLock
 
@@ -27,7 +27,7 @@ FORMAT = 1
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE job (description TEXT NOT NULL, finished INTEGER NOT NULL);
-CREATE TABLE outputs (name TEXT PRIMARY KEY, stamp TEXT NOT NULL);  -- As last written or read.
+CREATE TABLE outputs (name TEXT PRIMARY KEY, sha256 TEXT NOT NULL);  -- As last written or read.
 CREATE TABLE captions (
     id INTEGER PRIMARY KEY,
     text TEXT NOT NULL,
@@ -48,7 +48,10 @@ CREATE TABLE items (
     state TEXT NOT NULL DEFAULT 'open',
     basis TEXT,               -- The settings' fingerprint and the picture's stamp behind `report`.
     confidence REAL,
-    text TEXT,                -- The translation as it stands.
+    text TEXT,                -- The translation as it stands, and what `digest` says of it.
+    senses TEXT,
+    problem TEXT,
+    changed INTEGER,
     written TEXT,             -- The translation as the output has it.
     choices TEXT,
     report BLOB,              -- The translator's Translation, packed.
@@ -171,6 +174,26 @@ def locked(output: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def digest(result: Translation) -> tuple[str, str, str, bool]:
+    """An item's `text`, `senses`, `problem` and `changed`."""
+    words = result.words
+    senses = "; ".join(dict.fromkeys(f"{word.word}: {word.choice}" for word in words))
+    return result.text, senses, "; ".join(result.problems), any(word.changed for word in words)
+
+
+def decide(
+    db: sqlite3.Connection, id: int, state: str, result: Translation, choices: Mapping[str, str]
+) -> None:
+    if state != "open":
+        result = replace(result, confidence=1.0, problems=())
+    decision = None if state == "open" else pack(result)
+    db.execute(
+        "UPDATE items SET (state, decision, choices, text, senses, problem, changed)"
+        " = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        [state, decision, json.dumps(dict(choices)), *digest(result), id],
+    )
 
 
 def pack(result: Translation) -> bytes:

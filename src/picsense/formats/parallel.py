@@ -1,0 +1,28 @@
+"""Captions one to a line, with their pictures' names in a second file, as Multi30K has them."""
+
+import gzip
+from collections.abc import Iterator
+from pathlib import Path
+
+from picsense.errors import InputError
+from picsense.formats.captions import Caption, Layout
+from picsense.formats.lines import read_parallel
+
+
+class Parallel:
+    def __init__(self, path: Path, layout: Layout) -> None:
+        if layout.encoding:
+            raise InputError(f"--encoding is for tables and pages. Save {path} as UTF-8")
+        self._paths = [path, Path(layout.image_list)] if layout.image_list else [path]
+
+    def captions(self) -> Iterator[Caption]:
+        texts, *lists = read_parallel(*self._paths)
+        for number, text in enumerate(texts):
+            # Multi30K's list for MSCOCO has the caption's number after a #.
+            name, _, suffix = (whole := lists[0][number].strip() if lists else "").rpartition("#")
+            yield Caption(number + 1, "text", text, name if name and suffix.isdigit() else whole)
+
+
+def write_lines(path: Path, lines: Iterator[str], compress: bool = False) -> None:
+    with (gzip.open if compress else open)(path, "wt", encoding="utf-8", newline="") as file:
+        file.writelines(line.replace("\r", " ").replace("\n", " ") + "\n" for line in lines)
