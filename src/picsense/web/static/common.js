@@ -19,7 +19,7 @@ export function percent(share) {
 }
 
 export function confidenceBadge(share, suffix = "") {
-  const level = share < 0.6 ? "low" : share < 0.9 ? "fair" : "high";
+  const level = share < 0.5 ? "low" : share < 0.8 ? "fair" : "high";
   return element("span", { class: `badge ${level}` }, percent(share) + suffix);
 }
 
