@@ -1,5 +1,192 @@
-"""`picsense lists`."""
+"""`picsense tune`, `picsense rerank` and `picsense oracle`."""
 
-import typer
+import json
+import logging
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
 
-app = typer.Typer()
+from typer import Argument, Option, Typer
+
+from picsense.cli.score import (
+    FunctionWords,
+    Json,
+    Language,
+    Modules,
+    Norm,
+    Paraphrases,
+    References,
+    Tokenized,
+    listed,
+    print_table,
+)
+from picsense.errors import InputError
+
+log = logging.getLogger(__name__)
+
+app = Typer()
+
+_FORMATS = "moses, marian, nmtpy, nmtpytorch, sockeye or fairseq."
+_EVIDENCE = "Evidence for the senses"
+
+Nbest = Annotated[Path, Argument(metavar="NBEST", help="An n-best list, plain or gzipped.")]
+Format = Annotated[str | None, Option(help=_FORMATS, show_default="by its look")]
+
+
+@app.command()
+def tune(
+    nbest: Nbest,
+    references: References,
+    output: Annotated[Path, Option(metavar="WEIGHTS", help="The file to write.")],
+    tokenized: Tokenized = False,
+    metric: Annotated[str, Option(help="bleu or meteor.")] = "bleu",
+    language: Language = None,
+    format: Format = None,
+    init: Annotated[Path | None, Option(help="Weights to start from.", show_default="0")] = None,
+    epochs: Annotated[int, Option(min=1, help="Passes over the list.")] = 60,
+    cap: Annotated[float, Option(min=0, help="The longest step: kbmira's C.")] = 0.01,
+    seed: Annotated[int, Option(min=0, help="For the order of the sentences.")] = 0,
+    function_words: FunctionWords = None,
+    paraphrases: Paraphrases = None,
+    modules: Modules = None,
+    norm: Norm = None,
+) -> None:
+    """Tune the weights of a list's features with k-best batch MIRA."""
+    from picsense.rank.mira import Mira
+    from picsense.toolkit.settings import TITLES, Scoring
+    from picsense.toolkit.tuning import tune_file
+
+    tuned = tune_file(
+        nbest,
+        references,
+        output,
+        Scoring(language, tokenized, function_words, paraphrases, listed(modules), norm),
+        metric=metric,
+        format=format,
+        initial=init,
+        mira=Mira(epochs, cap, seed=seed),
+    )
+    print(f"{TITLES[metric.lower()]} {tuned.score:.2f}, from {tuned.scores[0]:.2f}")
+    if tuned.epoch:
+        log.info("Wrote %s, with the weights of epoch %d.", output, tuned.epoch)
+    else:
+        log.warning("Wrote %s, with the initial weights: no epoch did better.", output)
+
+
+@app.command()
+def rerank(
+    nbest: Annotated[
+        list[Path], Argument(metavar="NBEST...", help="Lists for the same sentences, to pool.")
+    ],
+    weights: Annotated[Path | None, Option(help="From picsense tune, Moses or kbmira.")] = None,
+    method: Annotated[
+        str | None,
+        Option(help="score, weights, wmt18, consensus or mbr.", show_default="score, or weights"),
+    ] = None,
+    format: Annotated[
+        list[str] | None, Option(help=f"{_FORMATS} Once, or once for each list.")
+    ] = None,
+    sentences: Annotated[
+        int | None, Option(min=1, help="How many there are, if a list may lack the last ones.")
+    ] = None,
+    whole: Annotated[
+        bool, Option("--nbest", help="Print every candidate, as a Moses list in the new order.")
+    ] = False,
+    language: Language = None,
+    source: Annotated[
+        Path | None, Option(help="The English text, a sentence a line.", rich_help_panel=_EVIDENCE)
+    ] = None,
+    images: Annotated[
+        Path | None,
+        Option(help="Each sentence's picture, a name a line.", rich_help_panel=_EVIDENCE),
+    ] = None,
+    image_folder: Annotated[
+        Path | None,
+        Option(help="Where they lie.", show_default="beside --images", rich_help_panel=_EVIDENCE),
+    ] = None,
+    glossary: Annotated[
+        Path | None, Option(help="Your own terms.", rich_help_panel=_EVIDENCE)
+    ] = None,
+    words: Annotated[
+        Path | None,
+        Option(help="Or predicted target words, a sentence a line.", rich_help_panel=_EVIDENCE),
+    ] = None,
+    metric: Annotated[
+        str, Option(help="chrf, bleu, meteor or ter.", rich_help_panel="MBR")
+    ] = "chrf",
+    temperature: Annotated[
+        float, Option(help="Divides the scores before the softmax.", rich_help_panel="MBR")
+    ] = 1.0,
+    tokenized: Tokenized = False,
+) -> None:
+    """Choose each sentence's best candidate, and print it."""
+    from picsense.toolkit.reranking import Reranker, output_lines
+    from picsense.toolkit.settings import Scoring
+
+    reranker = Reranker(
+        method=method,
+        weights=weights,
+        scoring=Scoring(language, tokenized),
+        metric=metric,
+        temperature=temperature,
+        source=source,
+        images=images,
+        image_folder=image_folder,
+        glossary=glossary,
+        words=words,
+    )
+    lines = output_lines(reranker.rerank(nbest, format or (), sentences), whole)
+    # Held back until the end, so that a broken list leaves no output that looks whole.
+    with tempfile.SpooledTemporaryFile(1 << 20, "w+", encoding="utf-8", newline="") as held:
+        for line in lines:
+            held.write(f"{line}\n")
+        held.seek(0)
+        shutil.copyfileobj(held, sys.stdout)
+
+
+@app.command()
+def oracle(
+    nbest: Nbest,
+    references: References,
+    tokenized: Tokenized = False,
+    metric: Annotated[str, Option(help="bleu, chrf, ter or meteor.")] = "bleu",
+    language: Language = None,
+    format: Format = None,
+    depths: Annotated[
+        str | None, Option(help="With commas.", show_default="1,2,5,10,… and all")
+    ] = None,
+    by_segment: Annotated[
+        bool, Option("--by-segment", help="Choose by each segment's own score, as in WMT18.")
+    ] = False,
+    plot: Annotated[Path | None, Option(help="Also draw it: a PNG, SVG or PDF file.")] = None,
+    as_json: Json = False,
+    function_words: FunctionWords = None,
+    paraphrases: Paraphrases = None,
+    modules: Modules = None,
+    norm: Norm = None,
+) -> None:
+    """Show the best score to be had from a list, against its depth."""
+    from picsense.toolkit.oracle import oracle_file
+    from picsense.toolkit.settings import TITLES, Scoring
+
+    numbers = listed(depths)
+    if numbers and not all(map(str.isdecimal, numbers)):
+        raise InputError("--depths takes whole numbers, such as 1,10,20")
+    scores = oracle_file(
+        nbest,
+        references,
+        Scoring(language, tokenized, function_words, paraphrases, listed(modules), norm),
+        metric=metric,
+        format=format,
+        depths=list(map(int, numbers)) if numbers else None,
+        by_segment=by_segment,
+        plot=plot,
+    )
+    if as_json:
+        print(json.dumps([{"depth": n, metric.lower(): x} for n, x in scores.items()], indent=2))
+        return
+    first = scores[min(scores)]
+    rows = [[str(depth), f"{x:.2f}", f"{x - first:+.2f}"] for depth, x in scores.items()]
+    print_table([["depth", TITLES[metric.lower()], "change"], *rows])

@@ -1,0 +1,120 @@
+"""Feature weights in the four layouts that Moses and kbmira read and write."""
+
+import logging
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from picsense.errors import InputError
+from picsense.formats.files import replacing
+from picsense.formats.lines import read_lines
+from picsense.formats.nbest_layouts import feature_groups, label, number, value_names
+from picsense.formats.nbest_table import TOTAL, is_sparse
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+
+_HEADER = "# picsense weights, format "
+_UNPRINTED = "UnknownWordPenalty0"  # It is in every moses.ini, and in no n-best list.
+
+
+@dataclass(frozen=True)
+class WeightFile:
+    path: Path
+    weights: dict[str, float]
+    """In the file's order, under the file's names."""
+
+    def fit(self, features: Sequence[str]) -> dict[str, float]:
+        """The weights under the names of a list's features, given in the list's order.
+
+        Dense weights go by name. Where the file or the list has only positions, they go by those.
+        """
+        listed = [name for name in features if not is_sparse(name) and name != TOTAL]
+        sparse = {name: weight for name, weight in self.weights.items() if is_sparse(name)}
+        dense = {
+            name: weight
+            for name, weight in self.weights.items()
+            if not is_sparse(name) and (name != _UNPRINTED or name in listed)
+        }
+        if dense.keys() - {TOTAL} <= set(listed):
+            if TOTAL not in dense and (
+                unweighted := [name for name in listed if name not in dense]
+            ):
+                log.warning("%s gives no weight to %s.", self.path, _describe(unweighted))
+            return dense | sparse
+        has_positions = value_names("", len(dense)) in (list(dense), listed)
+        if len(dense) == len(listed) and (has_positions or not dense.keys() & set(listed)):
+            if not has_positions:
+                log.warning("The names in %s are not the list's. They go by position.", self.path)
+            return dict(zip(listed, dense.values(), strict=True)) | sparse
+        raise InputError(
+            f"{self.path} has {len(dense)} dense weights ({_describe(list(dense))}), but the list "
+            f"has {len(listed)} dense values ({_describe(listed)}). Use weights tuned for this list"
+        )
+
+
+def read_weights(path: Path) -> WeightFile:
+    """Read a moses.ini, a file of sparse weights, or what kbmira starts from or writes."""
+    lines = read_lines(path)
+    version = lines[0].removeprefix(_HEADER).strip() if lines else ""
+    if version.isdecimal() and lines[0].startswith(_HEADER) and int(version) > FORMAT:
+        raise InputError(f"{path} has the weight format {version}. Update picsense to read it")
+    groups: dict[str, list[float]] = {}
+    included: dict[str, float] = {}
+    section = "[weight]"
+    for row, line in enumerate(map(str.strip, lines), 1):
+        if re.fullmatch(r"\[[\w-]+\]", line):
+            section = line.lower()
+        elif not line or (line.startswith("#") and not re.fullmatch(r"#\S*_\S*\s+\S+", line)):
+            continue
+        elif section == "[weight-file]":
+            if (other := path.parent / line).resolve() != path.resolve():
+                included |= read_weights(other).weights
+        elif section == "[weight]":
+            try:
+                _add(line, groups)
+            except ValueError as error:
+                raise InputError(
+                    f"{path}, line {row}: {error}. Write a name and its weights, as in TM0= 0.2 0.3"
+                ) from None
+    weights = included | {
+        key: value
+        for name, values in groups.items()
+        for key, value in zip(value_names(name, len(values)), values, strict=True)
+    }
+    if not weights:
+        raise InputError(f"{path} holds no weights")
+    return WeightFile(path, weights)
+
+
+def write_weights(path: Path, weights: Mapping[str, float]) -> None:
+    """Write the `[weight]` section of a moses.ini. Sparse weights of 0 are left out."""
+    kept = [name for name, weight in weights.items() if weight or not is_sparse(name)]
+    text = f"{_HEADER}{FORMAT}\n[weight]" + "".join(
+        f"{chr(10) + label(name) if label(name) else ' '}{float(weights[name])!r}"
+        for name in sorted(kept, key=is_sparse)
+    )
+    with replacing(path) as partial:
+        partial.write_text(text + "\n", encoding="utf-8")
+
+
+def _add(line: str, groups: dict[str, list[float]]) -> None:
+    line = re.sub(r"\s#.*", "", line)  # Within a sparse feature's name, # is part of a word.
+    if "=" in line and not re.fullmatch(r"\S*_\S*[^=\s]\s+[^=\s]+", line):
+        found = feature_groups(re.sub(r"\s+=", "=", line))
+    else:
+        name, *values = line.split()
+        found = [(name, list(map(number, values)))]
+    for name, numbers in found:
+        if not name or not numbers or not all(map(math.isfinite, numbers)):
+            raise ValueError("a name or a finite weight is missing")
+        groups.setdefault(name, []).extend(numbers)
+        if is_sparse(name) and len(groups[name]) > 1:
+            raise ValueError(f"the sparse feature {name} has more than one weight")
+
+
+def _describe(names: Sequence[str]) -> str:
+    return ", ".join(names[:8]) + ", …" * (len(names) > 8)
