@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from picsense.errors import InputError
+from picsense.text.languages import language_code
 from picsense.types import Noun
 
 KINDS = (
@@ -14,7 +16,12 @@ KINDS = (
 GENDERS = {"de": "mfn", "fr": "mf", "cs": "mfn"}
 
 _HEAD = re.compile(r"(?P<word>[^()]+?)\s*(?:\((?P<name>.+)\))?")
-_LANGUAGE = re.compile("[a-z]{2}")
+_GENDER = re.compile(r"(?i)([mfn])\.? ")
+_BEFORE_FEMININE = re.compile(r"(?i) ?/ ?(?=[mfn]\.? )")
+_KEYS = ("kind", "rare", "keep", "looks", "cues")
+_FLAGS = {"": True, "yes": True, "true": True, "no": False, "false": False}
+_DASHES = ("-", "–", "—")
+_ARTICLES = {"de": "(?:der|die|das|des) ", "fr": "(?:le|la|les|un|une|des) |l['’]"}
 _FORMS = {
     ("de", "m"): "singular, genitive, plural",
     ("de", "n"): "singular, genitive, plural",
@@ -54,31 +61,24 @@ def headword(line: str) -> str:
 
 def parse_entry(line: str) -> Entry:
     head, *parts = _split(line, "|") or [""]
-    if not (match := _HEAD.fullmatch(head)) or not parts:
-        raise InputError("write 'word | de: m Noun, Nouns, Noun' or 'term | keep'")
-    fields: dict[str, str] = {}
-    for part in parts:
-        key, _, value = part.partition(":")
-        key = key.strip().lower()
-        if key in fields:
-            raise InputError(f"'{key}' is given twice")
-        fields[key] = value.strip()
+    if not parts:
+        raise InputError("write 'word | de: m Singular, Genitive, Plural' or 'term | keep'")
+    fields = _parse_fields(parts)
     kind = fields.pop("kind", "thing").lower()
     if kind not in KINDS:
         raise InputError(f"'{kind}' is not a kind; choose from {', '.join(KINDS)}")
-    entry = Entry(
-        word=match["word"],
-        name=match["name"] or match["word"],
-        kind=kind,
-        rare=fields.pop("rare", None) is not None,
-        keep=fields.pop("keep", None) is not None,
-        looks=tuple(_split(fields.pop("looks", ""), ";")),
-        cues=tuple(_split(fields.pop("cues", "").lower(), ",")),
-        wordings={key: _parse_wording(key, value) for key, value in fields.items()},
-    )
-    if entry.keep == bool(entry.wordings):
-        raise InputError(f"'{entry.word}' needs either a translation or 'keep'")
-    return entry
+    rare, keep = _pop_flag(fields, "rare"), _pop_flag(fields, "keep")
+    if keep:  # Brackets are part of such a term: "Acme (Europe) Ltd".
+        word = name = head
+    elif match := _HEAD.fullmatch(head):
+        word, name = match["word"], (match["name"] or "").strip() or match["word"]
+    else:
+        raise InputError(f"write '{head}' as 'word' or 'word (sense)'")
+    looks, cues = _split(fields.pop("looks", ""), ";"), _split(fields.pop("cues", "").lower(), ",")
+    wordings = {language: _parse_wording(language, text) for language, text in fields.items()}
+    if keep == bool(wordings):
+        raise InputError(f"'{word}' needs either a translation or 'keep'")
+    return Entry(word, name, kind, rare, keep, tuple(looks), tuple(cues), wordings)
 
 
 def format_entry(entry: Entry) -> str:
@@ -103,32 +103,70 @@ def entry_fields(entry: Entry) -> list[str]:
 def _format_noun(language: str, noun: Noun) -> str:
     names = _split(_FORMS.get((language, noun.gender), "singular"), ",")
     forms = ", ".join(getattr(noun, name) or "-" for name in names)
-    return f"{noun.gender} {'*' * noun.aspirated}{forms}"
+    return f"{noun.gender} {'*' * noun.aspirated}{forms}".lstrip()
+
+
+def _parse_fields(parts: list[str]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for part in parts:
+        label, _, value = part.partition(":")
+        if (key := _parse_key(label.strip().lower())) in fields:
+            raise InputError(f"'{key}' is given twice")
+        fields[key] = value.strip()
+    return fields
+
+
+def _parse_key(label: str) -> str:
+    """A field's name, or the code of a language as `--to` takes it."""
+    if label in _KEYS:
+        return label
+    if label == "cz":
+        raise InputError("the code for Czech is 'cs'")
+    with suppress(InputError):
+        # Longer codes would let a slip such as "cue" pass for a language.
+        if " " not in label and len(code := language_code(label)) == 2:
+            return code
+    raise InputError(f"'{label}' is none of {', '.join(_KEYS)} or a language and a colon")
+
+
+def _pop_flag(fields: dict[str, str], name: str) -> bool:
+    value = fields.pop(name, "no").lower()
+    if value not in _FLAGS:
+        raise InputError(f"write '{name}' by itself, without '{value}'")
+    return _FLAGS[value]
 
 
 def _parse_wording(language: str, text: str) -> Wording:
-    if not _LANGUAGE.fullmatch(language):
-        raise InputError(f"'{language}' is none of kind, rare, keep, looks, cues or a language")
     nouns, *synonyms = _split(text, ";") or [""]
-    noun, slash, feminine = nouns.partition(" / ")
-    return Wording(
-        noun=_parse_noun(language, noun),
-        feminine=_parse_noun(language, feminine) if slash else None,
-        synonyms=tuple(synonyms),
-    )
+    noun, *feminine = (_parse_noun(language, part) for part in _BEFORE_FEMININE.split(nouns, 1))
+    return Wording(noun, feminine[0] if feminine else None, tuple(synonyms))
 
 
 def _parse_noun(language: str, text: str) -> Noun:
-    gender, _, rest = text.partition(" ")
-    genders = GENDERS.get(language, "mfn")
-    if gender not in set(genders):
-        raise InputError(f"{language}: start '{text}' with its gender, one of {', '.join(genders)}")
+    match = _GENDER.match(text)
+    gender, rest = (match[1].lower(), text[match.end() :]) if match else ("", text)
+    if language in GENDERS and gender not in set(GENDERS[language]):
+        genders = ", ".join(GENDERS[language])
+        raise InputError(f"{language}: start '{text}' with its gender, one of {genders}")
     layout = _FORMS.get((language, gender), "singular")
-    names, values = _split(layout, ","), _split(rest.replace("*", ""), ",")
-    forms = {name: value for name, value in zip(names, values, strict=False) if value != "-"}
-    if len(values) != len(names) or not forms.keys() & {"singular", "plural"}:
-        raise InputError(f"{language}: write '{gender} {layout}', with '-' for a missing form")
-    return Noun(gender=gender, aspirated="*" in rest, **forms)
+    names, values = _split(layout, ","), [_bare(language, form) for form in _split(rest, ",")]
+    forms = dict(zip(names, values, strict=False))
+    if len(values) != len(names) or not (forms["singular"] or forms.get("plural")):
+        wanted = f"{gender} {layout}".lstrip()
+        raise InputError(
+            f"{language}: write '{wanted}', with '-' for a missing form and ';' before a synonym"
+        )
+    return Noun(gender=gender, aspirated=language == "fr" and "*" in rest, **forms)
+
+
+def _bare(language: str, form: str) -> str:
+    """A form without the article, which the sentence supplies. Empty for a dash."""
+    form = form.replace("*", "").strip() if language == "fr" else form
+    if form in _DASHES:
+        return ""
+    if form.startswith(_DASHES):
+        raise InputError(f"{language}: write out the whole word in place of '{form}'")
+    return re.sub(f"^(?:{_ARTICLES[language]})", "", form) if language in _ARTICLES else form
 
 
 def _split(text: str, separator: str) -> list[str]:

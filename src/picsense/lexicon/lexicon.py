@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +17,9 @@ FORMAT = 1
 LANGUAGES = tuple(GENDERS)
 FOLDER = Path(__file__).parent
 
-_FORMAT_LINE = re.compile(r"#\s*picsense (?:lexicon|glossary) (\d+)")
+_FORMAT_LINE = re.compile(r"(?i)#\s*picsense\s+(?:lexicon|glossary)\s+v?(\d{1,9})")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\xad"))
+_PLAIN_MARKS = str.maketrans("’‘‐‑", "''--")
 
 
 class Lexicon:
@@ -28,8 +31,10 @@ class Lexicon:
         self.glossary: dict[str, list[Entry]] = {}
         for entry in entries:
             if not entry.keep:
-                self.glossary.setdefault(entry.word.lower(), []).append(entry)
-        self.longest_term = max((len(word.split()) for word in self.glossary), default=1)
+                self.glossary.setdefault(_key(entry.word), []).append(entry)
+        # In tokens, of which "baker's rack" has more than it has words.
+        lengths = (len(re.findall(r"\w+|[^\w\s]", word)) for word in self.glossary)
+        self.longest_term = max(lengths, default=1)
 
     def senses(self, word: str, language: str | None = None) -> tuple[Entry, ...]:
         """The senses of a headword, the usual one first; with `language`, those that it has."""
@@ -40,13 +45,20 @@ class Lexicon:
         return ()
 
     def look_up(self, word: str) -> tuple[Entry, ...]:
-        """The senses of a word as someone might type it, in the plural too."""
-        word = " ".join(word.lower().split())
-        return tuple(entry for w in (word, *singulars(word)) for entry in self.senses(w))
+        """All that applies to a word as someone might type it, in the plural too."""
+        word = _key(unicodedata.normalize("NFC", word))
+        found = [Entry(term, term, keep=True) for term in self.kept if _key(term) == word]
+        for stem in dict.fromkeys([word, *singulars(word)]):
+            found += (own := self.glossary.get(stem, []))
+            replaced = {language for entry in own for language in entry.wordings}
+            for entry in _built_in_senses(stem):
+                if left := {k: v for k, v in entry.wordings.items() if k not in replaced}:
+                    found.append(replace(entry, wordings=left))
+        return tuple(found)
 
     def is_own(self, entry: Entry) -> bool:
         """Whether the entry comes from the user's glossary."""
-        return any(entry is own for own in self.glossary.get(entry.word.lower(), ()))
+        return any(entry is own for own in self.glossary.get(_key(entry.word), ()))
 
     def covers(self, language: str) -> bool:
         own = (entry for entries in self.glossary.values() for entry in entries)
@@ -59,17 +71,41 @@ def built_in_entries() -> Iterator[Entry]:
 
 
 def read_entries(path: Path) -> list[Entry]:
-    text = unicodedata.normalize("NFC", read_text(path)[0])
-    entries = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+    """The entries of a glossary. One that is repeated word for word counts once."""
+    text = unicodedata.normalize("NFC", read_text(path)[0]).translate(_INVISIBLE)
+    entries: dict[Entry, None] = {}
+    first_lines: dict[tuple[str, str, str], int] = {}
+    for number, saved in enumerate(re.split(r"\r\n?|\n", text), 1):
+        line = _as_typed(saved)
         try:
             if (version := _FORMAT_LINE.match(line)) and int(version[1]) > FORMAT:
                 raise InputError(f"format {version[1]} needs a newer picsense")
-            if _is_entry(line):
-                entries.append(parse_entry(line))
+            if not _is_entry(line) or (entry := parse_entry(line)) in entries:
+                continue
+            for language in entry.wordings:
+                sense = _key(entry.word), _key(entry.name), language
+                if (first := first_lines.setdefault(sense, number)) != number:
+                    raise InputError(
+                        f"line {first} already translates '{entry.word}' into {language}. "
+                        f"Remove one, or give each sense its own name: '{entry.word} (name)'"
+                    )
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
-    return entries
+        entries[entry] = None
+    return list(entries)
+
+
+def _as_typed(line: str) -> str:
+    """A line without a spreadsheet's quotes and empty cells, or a word processor's bullet."""
+    line = line.strip().rstrip(",;")
+    if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', line):
+        line = quoted[1].replace('""', '"')
+    return re.sub(r"^[-*•]\s", "", line).strip()
+
+
+def _key(word: str) -> str:
+    """The spelling in which captions are searched for a word."""
+    return " ".join(word.lower().translate(_PLAIN_MARKS).split())
 
 
 def _is_entry(line: str) -> bool:
