@@ -2,6 +2,8 @@
 
 import os
 
+from picsense.errors import InputError
+
 
 def cores() -> int:
     """The cores that this process may use."""
@@ -15,3 +17,8 @@ def has_native_bfloat16() -> bool:
     import torch
 
     return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def check_device(name: str) -> None:
+    if name not in ("auto", "cpu", "cuda"):
+        raise InputError(f"'{name}' is not a device; choose auto, cpu or cuda")

@@ -8,8 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from picsense.errors import InputError, PictureError
+from picsense.generate.choice import load_generator
 from picsense.generate.faults import fault
-from picsense.generate.pretrained import PretrainedGenerator, default_model
+from picsense.generate.pretrained import default_model
 from picsense.generate.sound import SoundGenerator
 from picsense.lexicon.lexicon import Lexicon
 from picsense.pipeline import Outcome, Pipeline
@@ -71,12 +72,19 @@ class Translator:
         lexicon = Lexicon(glossary)
         self.model = os.fspath(model) if model else default_model(self.source, self.target)
         self.uses_pictures = self.source == "en" and lexicon.covers(self.target)
-        self._generator = PretrainedGenerator(self.model, self.source, self.target, device)
-        self._splitter = CaptionSplitter(self._generator.subwords, self.source, lexicon.kept)
+        self._generator = load_generator(self.model, self.source, self.target, device)
+        self._splitter = CaptionSplitter(
+            self._generator.subwords,
+            self.source,
+            lexicon.kept,
+            target=self.target,
+            is_noun=lambda word: bool(lexicon.senses(word)),
+        )
         predictor = None
         if self.uses_pictures:
             predictor = LexiconPredictor(lexicon, self.target, picture_gender)
-        self._pipeline = Pipeline(SoundGenerator(self._generator), predictor, self.target)
+        sound = SoundGenerator(self._generator, self.source, self.target)
+        self._pipeline = Pipeline(sound, predictor, self.target)
 
     def translate(
         self,

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import logging
-import math
 import shutil
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from picsense.downloads import converted, fetch
 from picsense.errors import InputError, ModelError
 from picsense.generate.subwords import SentencePieces, Subwords, T5Subwords
-from picsense.machine import cores
-from picsense.text.languages import LANGUAGES
+from picsense.machine import check_device, cores
+from picsense.models.prompts import describe, model_type, prompt
 from picsense.types import Candidate, Segment
 
 if TYPE_CHECKING:
@@ -38,7 +38,8 @@ def default_model(source: str, target: str) -> str:
 
 
 class PretrainedGenerator:
-    """Candidates with the features `model`, the log-probability per piece, and `unfinished`."""
+    """Candidates with the features `F0`, the log-probability; `length`, in pieces; `model`, their
+    quotient; and `unfinished`."""
 
     def __init__(
         self, model: str, source: str, target: str, device: str = "auto", beam: int = BEAM
@@ -48,22 +49,30 @@ class PretrainedGenerator:
         self.subwords: Subwords
         if about["type"] == "t5":
             self.subwords = T5Subwords(folder)
-            self._prefix = self.subwords.encode(_t5_prefix(model, about, source, target))
+            self._prefix = self.subwords.encode(prompt(model, about, source, target))
         else:
             self.subwords = SentencePieces(folder / "source.spm")
-            self._prefix = _marian_prefix(model, about, source, target)
+            self._prefix = prompt(model, about, source, target).split()
         self._beam = beam
         self._translator = _load(folder, device)
 
     def generate(self, segments: Sequence[Segment]) -> list[list[Candidate]]:
-        texts = list(dict.fromkeys(segment.text for segment in segments))
-        if not texts:
-            return []
-        sources = [self.subwords.encode(text) for text in texts]
-        batch = _CPU_BATCH if self._translator.device == "cpu" else _GPU_BATCH
-        results = self._translator.translate_batch(
+        sources = {segment.text: self.subwords.encode(segment.text) for segment in segments}
+        ranked = sorted(sources, key=lambda text: -len(sources[text]))
+        workers = self._translator.num_translators
+        size = _CPU_BATCH if self._translator.device == "cpu" else _GPU_BATCH
+        pending = {}
+        for start in range(0, len(ranked), size * workers):
+            # Dealt out like cards, a round of sentences keeps every worker busy equally long.
+            cards = ranked[start : start + size * workers]
+            for texts in (cards[i::workers] for i in range(min(workers, len(cards)))):
+                pending.update(zip(texts, self._submit([sources[t] for t in texts]), strict=True))
+        return [self._candidates(pending[segment.text].result()) for segment in segments]
+
+    def _submit(self, sources: list[list[str]]) -> Any:
+        return self._translator.translate_batch(
             [[*self._prefix, *pieces, _END] for pieces in sources],
-            max_batch_size=min(batch, math.ceil(len(texts) / self._translator.num_translators)),
+            asynchronous=True,
             beam_size=self._beam,
             num_hypotheses=self._beam,
             max_input_length=0,
@@ -72,8 +81,6 @@ class PretrainedGenerator:
             return_scores=True,
             return_end_token=True,
         )
-        by_text = dict(zip(texts, results, strict=True))
-        return [self._candidates(by_text[segment.text]) for segment in segments]
 
     def check_length(self, text: str) -> None:
         if (count := len(self.subwords.encode(text))) > _MOST_PIECES // 2:
@@ -88,7 +95,12 @@ class PretrainedGenerator:
                 self.subwords.decode([piece for piece in pieces if piece != _END]),
                 system="beam",
                 rank=rank,
-                features={"model": score, "unfinished": float(pieces[-1:] != [_END])},
+                features={
+                    "F0": score * len(pieces),
+                    "length": len(pieces),
+                    "model": score,
+                    "unfinished": float(pieces[-1:] != [_END]),
+                },
             )
             for rank, (pieces, score) in enumerate(
                 zip(result.hypotheses, result.scores, strict=True)
@@ -96,11 +108,11 @@ class PretrainedGenerator:
         ]
 
 
+@lru_cache(maxsize=1)  # T5 serves German and French alike.
 def _load(folder: Path, device: str) -> ctranslate2.Translator:
     import ctranslate2
 
-    if device not in ("auto", "cpu", "cuda"):
-        raise InputError(f"'{device}' is not a device; choose auto, cpu or cuda")
+    check_device(device)
     if device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count()):
         try:
             translator = ctranslate2.Translator(str(folder), "cuda", compute_type="auto")
@@ -122,56 +134,17 @@ def _load(folder: Path, device: str) -> ctranslate2.Translator:
         raise ModelError(f"cannot load {folder} ({error}). Delete it and run again") from error
 
 
-def _t5_prefix(model: str, about: dict[str, Any], source: str, target: str) -> str:
-    """Asked for a language that it never learnt, T5 answers in German, so refuse that."""
-    prefixes: dict[str, str] = about["prefixes"]
-    if (pair := f"{source}_to_{target}") in prefixes:
-        return prefixes[pair]
-    if prefixes or not {source, target} <= LANGUAGES.keys():
-        raise _wrong_pair(model, source, target)
-    return f"translate {LANGUAGES[source].name} to {LANGUAGES[target].name}: "
-
-
-def _marian_prefix(model: str, about: dict[str, Any], source: str, target: str) -> list[str]:
-    """A model with several target languages takes the one wanted as its first piece."""
-    for wanted, stated in ((source, about["source"]), (target, about["target"])):
-        if any(stated in (code, known.iso3) for code, known in LANGUAGES.items() if code != wanted):
-            raise _wrong_pair(model, source, target)
-    if not about["targets"]:
-        return []
-    codes = [target, LANGUAGES[target].iso3] if target in LANGUAGES else [target]
-    if tags := [f">>{code}<<" for code in codes if f">>{code}<<" in about["targets"]]:
-        return tags[:1]
-    raise _wrong_pair(model, source, target)
-
-
-def _wrong_pair(model: str, source: str, target: str) -> ModelError:
-    return ModelError(f"{model} does not translate {source} to {target}. Choose another --model")
-
-
 def _convert(model: str, folder: Path) -> None:
     source = fetch(model)
-    if not (source / "config.json").is_file():
-        raise ModelError(f"{model} has no config.json, so it is not a T5 or Marian model")
-    config = json.loads((source / "config.json").read_text("utf-8"))
-    about: dict[str, Any] = {"type": config.get("model_type")}
-    if about["type"] not in ("t5", "marian"):
-        raise ModelError(f"{model} is of type {about['type']}; --model takes T5 or Marian")
+    is_t5 = model_type(model, source) == "t5"
 
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoTokenizer
 
     TransformersConverter(str(source)).convert(str(folder), quantization="int8", force=True)
     tokenizer = AutoTokenizer.from_pretrained(source)
-    if about["type"] == "t5":
+    if is_t5:
         tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
-        about["prefixes"] = {
-            task.removeprefix("translation_"): settings["prefix"]
-            for task, settings in (config.get("task_specific_params") or {}).items()
-            if task.startswith("translation_")
-        }
     else:
         shutil.copyfile(source / "source.spm", folder / "source.spm")
-        about["source"], about["target"] = tokenizer.source_lang, tokenizer.target_lang
-        about["targets"] = [piece for piece in tokenizer.get_vocab() if piece.startswith(">>")]
-    (folder / "about.json").write_text(json.dumps(about), "utf-8")
+    (folder / "about.json").write_text(json.dumps(describe(model, source, tokenizer)), "utf-8")

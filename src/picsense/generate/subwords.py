@@ -38,7 +38,7 @@ class T5Subwords(Subwords):
 
     def encode(self, text: str) -> list[str]:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
-        return [self._tokenizer.id_to_token(i) for i in ids]
+        return [self._tokenizer.id_to_token(i) or "<unk>" for i in ids]
 
 
 class SentencePieces(Subwords):

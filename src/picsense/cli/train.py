@@ -1,0 +1,146 @@
+"""`picsense train` and `picsense nbest`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from picsense.errors import InputError, require
+
+log = logging.getLogger(__name__)
+
+app = Typer()
+
+_NAMED = "from the file's name"
+SourceLanguage = Annotated[
+    str | None, Option("--from", metavar="LANG", help="The source language.", show_default=_NAMED)
+]
+TargetLanguage = Annotated[
+    str | None, Option("--to", metavar="LANG", help="The target language.", show_default=_NAMED)
+]
+Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+Threads = Annotated[int | None, Option(min=1, help="CPU threads.", show_default="all cores")]
+
+_TUNING = "Settings, whose defaults suit each architecture"
+
+
+@app.command()
+def train(
+    source: Annotated[Path, Option(help="The training text, a sentence a line.")],
+    target: Annotated[Path, Option(help="Its translation, line by line.")],
+    valid_source: Annotated[Path, Option(help="Text held out for validation.")],
+    valid_target: Annotated[Path, Option(help="Its translation.")],
+    output: Annotated[Path, Option(metavar="DIR", help="The model's folder.")],
+    arch: Annotated[
+        str | None, Option(help="cgru or transformer.", show_default="transformer")
+    ] = None,
+    from_model: Annotated[
+        str | None, Option(help="Fine-tune this T5 or Marian model: a hub name or a folder.")
+    ] = None,
+    source_language: SourceLanguage = None,
+    target_language: TargetLanguage = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    epochs: Annotated[int | None, Option(help="At most.", rich_help_panel=_TUNING)] = None,
+    patience: Annotated[
+        int | None, Option(help="Stop after so many epochs without gain.", rich_help_panel=_TUNING)
+    ] = None,
+    learning_rate: Annotated[
+        float | None, Option(help="At its peak.", rich_help_panel=_TUNING)
+    ] = None,
+    dropout: Annotated[float | None, Option(help="From 0 to 1.", rich_help_panel=_TUNING)] = None,
+    batch: Annotated[
+        int | None, Option(help="Subwords in an update.", rich_help_panel=_TUNING)
+    ] = None,
+    vocabulary: Annotated[
+        int | None, Option(help="Subwords for both languages.", rich_help_panel=_TUNING)
+    ] = None,
+    seed: Annotated[
+        int | None, Option(help="Another gives another model.", rich_help_panel=_TUNING)
+    ] = None,
+) -> None:
+    """Train a translation model, or fine-tune one. The same command resumes a stopped run."""
+    from picsense.cli.display import progress_bar
+    from picsense.models.settings import settings_for
+
+    if arch and from_model:
+        raise InputError("--from-model keeps that model's architecture, so leave out --arch")
+    settings = settings_for(
+        "adapters" if from_model else arch or "transformer",
+        epochs=epochs,
+        patience=patience,
+        learning_rate=learning_rate,
+        dropout=dropout,
+        batch=batch,
+        vocabulary=vocabulary,
+        seed=seed,
+    )
+    require("train", "sacrebleu", "matplotlib", *(["peft"] if from_model else []))
+    from picsense.models import training
+
+    with progress_bar("Training") as advance:
+        result = training.train(
+            settings,
+            source,
+            target,
+            valid_source,
+            valid_target,
+            output,
+            from_model=from_model,
+            source_language=source_language,
+            target_language=target_language,
+            device=device,
+            threads=threads,
+            on_update=advance,
+        )
+    minutes = result.epochs[-1].seconds / 60
+    log.info(
+        "The model is in %s: validation BLEU %.1f, after %.1f minutes.",
+        output,
+        result.valid_bleu,
+        minutes,
+    )
+
+
+@app.command()
+def nbest(
+    source: Annotated[Path, Argument(help="The text to translate, a sentence a line.")],
+    model: Annotated[
+        list[str],
+        Option(help="A model's folder, or a T5 or Marian model. Several are an ensemble."),
+    ],
+    members: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    n: Annotated[int, Option("-n", help="Candidates for each sentence.")] = 10,
+    beam: Annotated[int | None, Option(help="Its width.", show_default="n, at least 5")] = None,
+    source_language: Annotated[
+        str | None,
+        Option("--from", metavar="LANG", help="For a pretrained model.", show_default=_NAMED),
+    ] = None,
+    to: Annotated[str, Option("--to", metavar="LANG", help="For a pretrained model.")] = "",
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Print each sentence's best translations and their scores, as a Moses n-best list."""
+    from picsense.cli.display import progress_bar
+    from picsense.formats.lines import read_lines
+    from picsense.formats.nbest import moses_lines
+    from picsense.formats.nbest_table import TOTAL
+    from picsense.generate.lists import nbest_lists
+    from picsense.text.form import language_of
+
+    lines = read_lines(source)
+    lists = nbest_lists(
+        lines,
+        [*model, *(members or ())],
+        n,
+        beam=beam,
+        source=source_language or language_of(source) or "en",
+        target=to or None,
+        device=device,
+        threads=threads,
+    )
+    with progress_bar("Translating") as advance:
+        for index, candidates in enumerate(lists):
+            print(*moses_lines(index, candidates, lambda c: c.features[TOTAL]), sep="\n")
+            advance(index + 1, len(lines))

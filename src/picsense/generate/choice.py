@@ -1,0 +1,38 @@
+"""Which generator serves a model."""
+
+import os
+from pathlib import Path
+from typing import Protocol
+
+from picsense.errors import ModelError
+from picsense.generate.pretrained import PretrainedGenerator
+from picsense.generate.subwords import Subwords
+from picsense.models import MANIFEST, RECORD
+from picsense.types import Generator
+
+
+class LimitedGenerator(Generator, Protocol):
+    def check_length(self, text: str) -> None:
+        """Raise `InputError` if a sentence is too long for the model."""
+
+
+class CaptionGenerator(LimitedGenerator, Protocol):
+    subwords: Subwords
+
+
+def load_generator(model: str, source: str, target: str, device: str) -> CaptionGenerator:
+    if is_own(model):
+        from picsense.generate.trained import TrainedGenerator
+
+        return TrainedGenerator(model, source, target, device)
+    return PretrainedGenerator(model, source, target, device)
+
+
+def is_own(model: str | os.PathLike[str]) -> bool:
+    """Whether `picsense train` made the model from nothing, as against a T5 or Marian model."""
+    folder = Path(model)
+    if (folder / MANIFEST).is_file():
+        return True
+    if (folder / RECORD).is_file() and not (folder / "config.json").is_file():
+        raise ModelError(f"{model} has not finished training. Run its training command again")
+    return False

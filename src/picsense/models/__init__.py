@@ -1,0 +1,10 @@
+"""Translation networks of our own: their layers, their training and beam search."""
+
+MANIFEST = "picsense-model.json"
+"""The file that marks a folder as a finished model of our own."""
+
+RECORD = "training.json"
+"""The file that says how a model was trained, and how that went."""
+
+CHECKPOINTS = "checkpoints"
+"""The folder in which a model's unfinished training is kept."""

@@ -1,0 +1,83 @@
+"""How each kind of model is trained, unless the user says otherwise."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from picsense.errors import InputError
+
+
+@dataclass(frozen=True)
+class Settings:
+    arch: str
+    """`cgru`, `transformer`, or `adapters` on a pretrained model."""
+    sizes: Mapping[str, int] = field(hash=False)
+    epochs: int
+    """The most. The learning rate falls to zero over this many."""
+    learning_rate: float
+    dropout: float
+    batch: int
+    """Pieces of each language in an update. A small corpus gets smaller updates."""
+    patience: int
+    """Stop after this many epochs in which neither validation loss nor BLEU got better."""
+    average: int
+    """How many of the best epochs are averaged."""
+    vocabulary: int = 10_000
+    smoothing: float = 0.1
+    warm_up: float = 0.08
+    """The share of the run over which the learning rate rises."""
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "learning_rate", "batch", "patience", "average", "vocabulary"):
+            if not getattr(self, name) > 0:
+                raise InputError(f"{name.replace('_', ' ')} must be more than 0")
+        if not 0 <= self.dropout < 1:
+            raise InputError("dropout must be at least 0 and less than 1")
+
+    def rate_at(self, progress: float) -> float:
+        """The learning rate when this share of the run is done."""
+        return self.learning_rate * min(
+            progress / self.warm_up, (1 - progress) / (1 - self.warm_up)
+        )
+
+
+DEFAULTS = {
+    "cgru": Settings(
+        "cgru",
+        {"width": 128, "hidden": 256},
+        epochs=20,
+        learning_rate=0.004,
+        dropout=0.3,
+        batch=2048,
+        patience=5,
+        average=4,
+    ),
+    "transformer": Settings(
+        "transformer",
+        {"width": 128, "hidden": 256, "layers": 4, "heads": 4},
+        epochs=100,
+        learning_rate=0.005,
+        dropout=0.3,
+        batch=4096,
+        patience=15,
+        average=10,
+    ),
+    "adapters": Settings(
+        "adapters",
+        {"rank": 16},
+        epochs=3,
+        learning_rate=0.001,
+        dropout=0.0,
+        batch=1024,
+        patience=2,
+        average=2,
+    ),
+}
+
+
+def settings_for(arch: str, **changes: object) -> Settings:
+    """The architecture's defaults, with each change that is not None."""
+    if arch not in DEFAULTS:
+        raise InputError(f"'{arch}' is not an architecture; choose cgru or transformer")
+    given = {name: value for name, value in changes.items() if value is not None}
+    return replace(DEFAULTS[arch], **given)  # type: ignore[arg-type]

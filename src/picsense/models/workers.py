@@ -1,0 +1,55 @@
+"""Where a network runs, in which precision, and on how many threads."""
+
+import ctypes
+import platform
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import torch
+
+from picsense.errors import ModelError
+from picsense.machine import check_device, cores, has_native_bfloat16
+
+
+def choose_device(name: str) -> torch.device:
+    check_device(name)
+    if name == "cuda" and not torch.cuda.is_available():
+        raise ModelError("PyTorch finds no GPU. Try --device cpu")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def fastest_precision(device: torch.device) -> torch.dtype:
+    if device.type == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        is_native = has_native_bfloat16()
+    return torch.bfloat16 if is_native else torch.float32
+
+
+@contextmanager
+def workers(
+    device: torch.device, most: int, threads: int | None = None
+) -> Iterator[ThreadPoolExecutor]:
+    """Threads that take a batch each, since layers this small share out badly among cores."""
+    threads, before = threads or cores(), torch.get_num_threads()
+    count = max(min(threads, most), 1) if device.type == "cpu" else 1
+    each = threads // count
+    torch.set_num_threads(each)
+    pool = ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(each,))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(before)
+
+
+def spare_the_allocator() -> None:
+    """Keep a long run from fetching the same memory from the system for every batch.
+
+    This holds for the rest of the process, and is worth a quarter of training's speed.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(-1, 1 << 30)  # M_TRIM_THRESHOLD: keep freed memory.
+        mallopt(-3, 1 << 25)  # M_MMAP_THRESHOLD: take tensors of up to 32 MB from it.
