@@ -4,6 +4,7 @@
 >>> translator.translate("Look at the bat!", image="baseball-bat.png").text
 """
 
+import os
 from typing import TYPE_CHECKING
 
 from picsense.errors import InputError, ModelError, PicsenseError, PictureError
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from picsense.lexicon.lexicon import Lexicon
     from picsense.translation import Translation
     from picsense.translator import Translator
+
+# ONNX Runtime reports to its maker unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "InputError",
