@@ -1,33 +1,40 @@
-"""Taking a caption apart into plain sentences for the model, and putting their translations back."""
+"""Taking a caption apart into plain sentences for the model, and putting translations back."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cached_property
+from itertools import pairwise
 
 import sentencex
 
 from picsense.errors import InputError
-from picsense.text.english import FUNCTION_WORDS
+from picsense.text import english
+from picsense.text.casing import WORD, Truecaser, Vocabulary, is_shouted
 from picsense.text.protection import MARK, ORNAMENT, Protector, Stretch, unmask
 
 MAX_CHARACTERS = 5000
 MAX_SENTENCE_WORDS = 100
 
-_INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\u2060\ufeff"))
-_WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
-_BLOCK_TAG = re.compile(r"(?i)</?(br|p|div|li|ul|ol|h[1-6]|tr|td|th|hr)\b")
-_ABBREVIATION = re.compile(r"(?i)\b(approx|incl|excl|ca|max|min|dia|qty)\.\s*$")
-_LEAD = re.compile(rf"(?:\s|{ORNAMENT}|[-*•–](?=\s))*")
-
-
-class Vocabulary(Protocol):
-    def can_spell(self, character: str) -> bool:
-        """Whether the model reads the character and can write it back."""
-
-    def is_name(self, word: str) -> bool:
-        """Whether a capitalised word keeps its capital in running text."""
+_INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\u00ad\u200b\u2060\ufeff]")
+_AS_THE_MODEL_READS = str.maketrans({"’": "'", "‘": "'", "…": "...", "‐": "-", "‑": "-"})
+_BREAK = r"[\t-\r\x1c-\x1e\x85\u2028\u2029]+"
+_BLOCK_TAG = re.compile(
+    r"(?i)</?(br|hr|p|div|li|ul|ol|d[ldt]|h[1-6]|table|t[rdh]|blockquote|figure|figcaption)\b"
+)
+_ABBREVIATION = re.compile(r"(?i)\b(approx|incl|excl|ca|max|min|dia|qty|pcs|sq|w|ft)\.\s*$")
+_CLEAR_END = re.compile(rf"[!?]\s+(?=\w)|{ORNAMENT}\s+(?=(?P<opener>[A-Z][a-z']*)\b)")
+_TOKEN = re.compile(rf"{MARK.pattern}|{WORD.pattern}|\S")
+_BULLETS = frozenset("-*•–—>")
+_TAG = re.compile(r"(?i)[#@][^\W\d]|https?://|www\.")
+_TAKES_A_TAG = english.FUNCTION_WORDS - set(
+    "again away here it me now there today tonight together too us yesterday you".split()
+) | {"follow", "see", "visit", "love"}
+# German capitalises its nouns, so there only these are sure to start in lower case.
+_GERMAN_OPENER = re.compile(
+    r"(D(er|ie|as|iese[rs]?)|(E|[MDSK]e)ine?|Zwei|Drei|Vier|Ich|Wir|Er|Es|So|Was|I[mn]|Auf|Mit)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -36,16 +43,35 @@ class Sentence:
 
     text: str
     original: str
+    names: tuple[str, ...] = ()
+    """Words of the original that get their capitals back if the translation holds them."""
+    target: str = ""
 
     def reshape(self, translation: str) -> str:
         """The translation with the original's capitals, and no full stop if that had none."""
-        if not re.search(r"[.!?…。]\W*$", self.original):
+        if not re.search(r"[.!?…。][^\w.!?…]*$", self.original):
             translation = re.sub(r"(?<!\.)\.$", "", translation)
-        if _is_shouted(self.original):
+        elif self.original.endswith(".") and translation[-1:].isalnum():
+            translation += "."
+        if "…" in self.original:
+            translation = translation.replace("...", "…")
+        if is_shouted(self.original):
             return translation.upper()
+        for name in self.names:
+            if name.lower() in translation.lower():
+                translation = re.sub(rf"(?i)\b{name}\b", name, translation)
+        first, rest = translation[:1], translation[1:]
         if self.original[0].isupper() and not MARK.match(self.original):
-            return translation[:1].upper() + translation[1:]
+            return translation if re.match(r"\w[A-Z]", translation) else first.upper() + rest
+        if self.original[0].islower() and self._may_start_low(translation):
+            return first.lower() + rest
         return translation
+
+    def _may_start_low(self, translation: str) -> bool:
+        if self.target in ("", "de"):
+            return bool(_GERMAN_OPENER.match(translation))
+        word = re.match(r"[^\W\d_]+\b", translation)
+        return bool(word and word[0].istitle() and word[0] not in WORD.findall(self.original))
 
 
 @dataclass(frozen=True)
@@ -54,11 +80,11 @@ class Caption:
     """Sentences, and what stands between them."""
     stretches: dict[str, Stretch]
 
-    @property
+    @cached_property
     def sentences(self) -> list[Sentence]:
         return [part for part in self.parts if isinstance(part, Sentence)]
 
-    @property
+    @cached_property
     def plain_text(self) -> str:
         """All the sentences as the model sees them."""
         return " ".join(sentence.text for sentence in self.sentences)
@@ -75,72 +101,83 @@ class Caption:
 
 
 class CaptionSplitter:
-    def __init__(self, vocabulary: Vocabulary, language: str, keep: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        language: str,
+        keep: Collection[str] = (),
+        *,
+        target: str = "",
+        is_noun: Callable[[str], bool] = lambda word: False,
+    ) -> None:
+        """`keep` holds terms to leave as they are. `is_noun` tells words that are not names."""
         self._vocabulary = vocabulary
         self._language = language
+        self._target = target
         self._protector = Protector(self._can_spell, keep)
+        self._truecaser = Truecaser(vocabulary, is_noun)
 
     def split(self, text: str) -> Caption:
         check_length(text)
-        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE).strip()
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
         masked, stretches = self._protector.mask(text)
-        blocks = [re.escape(m) for m, s in stretches.items() if _BLOCK_TAG.match(s.text)]
-        breaks = "|".join([r"[\r\n]+", *blocks])
+        cuts = [0]
+        for match in re.finditer(f"{_BREAK}|{ORNAMENT}", masked):
+            if match[0] not in stretches or _BLOCK_TAG.match(stretches[match[0]].text):
+                cuts += match.span()
         parts: list[str | Sentence] = []
-        for line in re.split(f"({breaks})", masked):
-            for piece in self._sentences(line):
+        for start, end in pairwise([*cuts, len(masked)]):
+            for piece in self._sentences(masked[start:end], stretches):
                 parts += self._trim(piece, stretches)
         return Caption(tuple(parts), stretches)
 
     def _can_spell(self, character: str) -> bool:
-        return character.isspace() or character in "’‘" or self._vocabulary.can_spell(character)
+        # A model may know some of another script's letters, but has learnt none of its words.
+        if self._language == "en" and character.isalpha() and character > "\u036f":
+            return False
+        plain = character.translate(_AS_THE_MODEL_READS)[0]
+        return plain.isspace() or self._vocabulary.can_spell(plain)
 
-    def _sentences(self, line: str) -> list[str]:
+    def _sentences(self, line: str, stretches: Mapping[str, Stretch]) -> list[str]:
         """The line, cut where a sentence starts, with no character lost."""
-        starts, end = [0], 0
+        starts, end = {0}, 0
         for piece in filter(None, map(str.strip, sentencex.segment(self._language, line))):
             start = line.index(piece, end)
-            if end and not _ABBREVIATION.search(line[:start]):
-                starts.append(start)
+            if end and not _ABBREVIATION.search(line[max(start - 12, 0) : start]):
+                starts.add(start)
             end = start + len(piece)
-        return [line[a:b] for a, b in zip(starts, [*starts[1:], len(line)], strict=True)]
+        # Posts start sentences in lower case, and end them with an emoji.
+        for match in _CLEAR_END.finditer(line):
+            if not match["opener"] or (
+                match["opener"].lower() in english.FUNCTION_WORDS
+                and not stretches[match[0].strip()].text.isascii()
+            ):
+                starts.add(match.end())
+        return [line[a:b] for a, b in pairwise([*sorted(starts), len(line)])]
 
-    def _trim(self, piece: str, stretches: dict[str, Stretch]) -> list[str | Sentence]:
-        """Set the sentence apart from the spaces, emoji, tags and links around it."""
-        if not _WORD.search(MARK.sub("", piece)):
+    def _trim(self, piece: str, stretches: Mapping[str, Stretch]) -> list[str | Sentence]:
+        """Set the sentence apart from the spaces, bullets, emoji, tags and links around it."""
+        if not WORD.search(re.sub(r"'s\b", "", MARK.sub("", piece))):
             return [piece]
-        start = len(_LEAD.findall(piece)[0])
-        body = piece[start:].rstrip()
-        while last := re.search(rf"(\S*)\s*({MARK.pattern})$", body):
-            is_tag = stretches[last[2]].text.startswith(("#", "http", "www."))
-            if last[2][0] == "X" and (not is_tag or last[1].lower() in FUNCTION_WORDS):
-                break
-            body = body[: last.start(2)].rstrip()
-        words = body.replace("’", "'").replace("‘", "'").split()
+        tokens = list(_TOKEN.finditer(piece))
+        first, last = _body([token[0] for token in tokens], stretches)
+        start, end = tokens[first].start(), tokens[last].end()
+        return [piece[:start], self._sentence(piece[start:end]), piece[end:]]
+
+    def _sentence(self, original: str) -> Sentence:
+        words = original.translate(_AS_THE_MODEL_READS).split()
         if len(words) > MAX_SENTENCE_WORDS:
             raise InputError(
                 f"a sentence has {len(words)} words and the limit is {MAX_SENTENCE_WORDS}. "
                 "Break it up with full stops or line breaks"
             )
-        sentence = Sentence(self._in_ordinary_case(" ".join(words)), body)
-        return [piece[:start], sentence, piece[start + len(body) :]]
-
-    def _in_ordinary_case(self, text: str) -> str:
-        """Undo ALL CAPS and Title Case, in which models take nouns for names."""
-        words = _WORD.findall(MARK.sub("", text))
-        shouted = _is_shouted(text)
-        titled = all(word[0].isupper() or word in FUNCTION_WORDS for word in words)
-        if self._language == "de" or not (shouted or (titled and words[0][0].isupper())):
-            return text
-
-        def lower(match: re.Match[str]) -> str:
-            word = match[0].capitalize() if shouted else match[0]
-            if MARK.match(text, match.start()) or (not word[1:].islower() and len(word) > 1):
-                return word
-            return word if word == "I" or self._vocabulary.is_name(word) else word.lower()
-
-        plain = re.sub(r"[^\W\d_]+(?:'[^\W\d_]+)?", lower, text)
-        return plain[0].upper() + plain[1:] if len(words) > 1 else plain
+        text = " ".join(words)
+        if self._language != "en":
+            plain = text.capitalize() if is_shouted(text) and not MARK.search(text) else text
+            return Sentence(plain, original, target=self._target)
+        plain = self._truecaser.in_ordinary_case(text)
+        names = self._truecaser.likely_names(text, plain) if plain != text else ()
+        return Sentence(_as_prose(plain), original, names, self._target)
 
 
 def check_length(text: str) -> None:
@@ -153,6 +190,35 @@ def check_length(text: str) -> None:
         raise InputError("the caption is not valid Unicode. Give it as UTF-8")
 
 
-def _is_shouted(text: str) -> bool:
-    letters = MARK.sub("", text)
-    return letters.isupper() and sum(map(str.isalpha, letters)) > 1
+def _body(tokens: Sequence[str], stretches: Mapping[str, Stretch]) -> tuple[int, int]:
+    """The first and the last token of the sentence itself. One token has to be a word."""
+
+    def is_tag(token: str) -> bool:
+        return token in stretches and bool(_TAG.match(stretches[token].text))
+
+    def is_ornament(token: str) -> bool:
+        return token in stretches and token.startswith("[")
+
+    first, last = 0, len(tokens) - 1
+    while is_ornament(tokens[first]) or is_tag(tokens[first]) or tokens[first] in _BULLETS:
+        first += 1
+    while is_ornament(tokens[last]) or is_tag(tokens[last]):
+        last -= 1
+    # A tag may be a word of the sentence: "@anna is here", "a walk with @anna #sunday".
+    is_minus = first and tokens[first - 1] == "-" and tokens[first].isdigit()
+    if is_minus or (first and is_tag(tokens[first - 1]) and not tokens[first][0].isupper()):
+        first -= 1
+    if last + 1 < len(tokens) and is_tag(tokens[last + 1]):
+        word, is_person = tokens[last].lower(), stretches[tokens[last + 1]].text[0] == "@"
+        if word in _TAKES_A_TAG or word in ",:" or (is_person and word.isalpha()):
+            last += 1
+    return first, last
+
+
+def _as_prose(text: str) -> str:
+    """A phrase with the capital and full stop that models expect. A title does better without."""
+    words = english.words(text)
+    if len(words) < 2 or english.FUNCTION_WORDS.isdisjoint(words):
+        return text
+    start = text[0].upper() if re.match(r"[ai] |[a-z]{2}|i'", text) else text[0]
+    return start + text[1:] + "." * text[-1].isalnum()

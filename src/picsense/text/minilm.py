@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from picsense.downloads import converted, fetch
+from picsense.downloads import converted, fetch, loading, onnx_session
 from picsense.machine import cores
 
 if TYPE_CHECKING:
@@ -42,17 +42,14 @@ def embed_sentences(texts: Sequence[str]) -> Vectors:
 
 @cache
 def sentence_encoder() -> tuple[Tokenizer, InferenceSession]:
-    import onnxruntime
     from tokenizers import Tokenizer
 
     folder = converted(MODEL, "onnx-int8", _copy)
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    with loading(folder):
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(256)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-    return tokenizer, session
+    return tokenizer, onnx_session(folder)
 
 
 def _copy(folder: Path) -> None:

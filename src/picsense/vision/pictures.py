@@ -3,8 +3,10 @@
 import io
 import os
 import struct
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +23,8 @@ SIDE = 224
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 80_000_000
 
+_MOST_FRAMES = 50
+
 # Only formats that Pillow decodes itself: for PostScript it would run another program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
 _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
@@ -32,18 +36,25 @@ def load_picture(source: PictureSource) -> Picture:
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the picture"
     try:
         if isinstance(source, Image.Image):
-            return _prepare(source, name)
+            _check_size(source, name)
+            return _prepare(source)
         with _open(source, name) as image:
+            _check_size(image, name)
             image.draft("RGB", (2 * SIDE, 2 * SIDE))
-            return _prepare(image, name)
-    except FileNotFoundError:
+            picture = _prepare(image)
+            return (_later_frame(image) or picture) if is_blank(picture) else picture
+    except (FileNotFoundError, NotADirectoryError):
         raise PictureError(f"{name} does not exist") from None
+    except PermissionError as error:
+        raise PictureError(f"cannot read {name}: {error.strerror}") from None
     except UnidentifiedImageError:
-        raise PictureError(f"{name} is not a picture in {', '.join(_FORMATS)} format") from None
+        formats = "JPEG, PNG, WebP, AVIF, HEIC, TIFF, GIF or BMP"
+        raise PictureError(f"{name} is cut short, or not a picture in {formats}") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise _too_large(name) from None
     except _DECODING_ERRORS as error:
-        raise PictureError(f"{name} is unreadable, damaged or cut short ({error})") from error
+        cause = " ".join(str(error).split())
+        raise PictureError(f"{name} is unreadable, damaged or cut short ({cause})") from error
 
 
 def load_pictures(images: Sequence[PictureSource | None]) -> list[Picture | PictureError | None]:
@@ -57,7 +68,8 @@ def load_pictures(images: Sequence[PictureSource | None]) -> list[Picture | Pict
 
     keys = [image if isinstance(image, str | os.PathLike) else id(image) for image in images]
     distinct = dict(zip(keys, images, strict=True))
-    with ThreadPoolExecutor(cores()) as pool:
+    with warnings.catch_warnings(), ThreadPoolExecutor(cores()) as pool:
+        warnings.filterwarnings("ignore", module="PIL")  # On metadata and size, which we judge.
         loaded = dict(zip(distinct, pool.map(load, distinct.values()), strict=True))
     return [loaded[key] for key in keys]
 
@@ -73,28 +85,51 @@ def _open(source: str | os.PathLike[str] | bytes, name: str) -> Image.Image:
     size = file.stat().st_size if isinstance(file, Path) else file.getbuffer().nbytes
     if isinstance(file, Path) and not file.is_file():
         raise PictureError(f"{name} is not a file")
+    if not size:
+        raise PictureError(f"{name} is empty")
     if size > MAX_BYTES:
         raise PictureError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB. Scale it down")
-    image = Image.open(file, formats=_FORMATS)
-    if image.width * image.height > MAX_PIXELS:
-        image.close()
-        raise _too_large(name)
-    return image
+    return Image.open(file, formats=_FORMATS)
 
 
-def _prepare(image: Image.Image, name: str) -> Picture:
+def _check_size(image: Image.Image, name: str) -> None:
     if image.width * image.height > MAX_PIXELS:
         raise _too_large(name)
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith(("I", "F")):  # Converting these would clip all above 255 to white.
-        levels = np.asarray(image, np.float32)
-        white = next((top for top in (1, 255, 65535) if levels.max() <= top), levels.max())
-        image = Image.fromarray((levels.clip(0) * (255 / white)).round().astype(np.uint8))
-    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+
+
+def _prepare(image: Image.Image) -> Picture:
+    """Shrink first and turn afterwards, so that a large picture is not copied whole."""
+    image.load()  # A PNG may hold its EXIF data and transparency after the pixels.
+    if image.mode.startswith(("I", "F")):
+        image = _in_eight_bits(image)
+    if image.mode != (mode := "RGBA" if image.has_transparency_data else "RGB"):
+        image = image.convert(mode)
     image = image.resize((SIDE, SIDE), Image.Resampling.BILINEAR, reducing_gap=3)
+    with suppress(*_DECODING_ERRORS):  # Damaged metadata does not spoil the pixels.
+        ImageOps.exif_transpose(image, in_place=True)
     if image.mode == "RGBA":
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
     return Picture(np.asarray(image))
+
+
+def _in_eight_bits(image: Image.Image) -> Image.Image:
+    """Pillow would clip all above 255. Few cameras fill 16 bits, so the brightest is white."""
+    levels = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0, neginf=0)
+    is_clear = levels == image.info.get("transparency", np.nan)
+    levels *= 255 / max(float(levels.max()), 1e-6)
+    levels[is_clear] = 255
+    grey = Image.fromarray(levels.clip(0, out=levels).round(out=levels).astype(np.uint8))
+    grey.info = {key: value for key, value in image.info.items() if key != "transparency"}
+    return grey
+
+
+def _later_frame(image: Image.Image) -> Picture | None:
+    """A frame from well inside an animation, for one that fades in."""
+    affordable = min(_MOST_FRAMES, MAX_PIXELS // (image.width * image.height) - 1)
+    if not (frame := min(getattr(image, "n_frames", 1) // 2, affordable)):
+        return None
+    image.seek(frame)
+    return _prepare(image) if image.width * image.height <= MAX_PIXELS else None
 
 
 def _too_large(name: str) -> PictureError:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from picsense.downloads import converted, fetch
+from picsense.downloads import converted, fetch, loading, onnx_session, quiet
 from picsense.machine import cores, has_native_bfloat16
 from picsense.types import Picture
 
@@ -49,9 +49,10 @@ def embed_descriptions(texts: Sequence[str]) -> Vectors:
     from transformers import AutoTokenizer, SiglipTextModel
 
     folder = text_encoder_folder()
-    tokenizer = AutoTokenizer.from_pretrained(folder)
     dtype = torch.bfloat16 if has_native_bfloat16() else torch.float32
-    model = SiglipTextModel.from_pretrained(folder, dtype=dtype)
+    with loading(folder), quiet():
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+        model = SiglipTextModel.from_pretrained(folder, dtype=dtype)
     ids = tokenizer(
         [text.lower() for text in texts],
         padding="max_length",
@@ -73,12 +74,8 @@ def picture_encoder() -> InferenceSession:
     import onnxruntime
 
     if _CUDA in onnxruntime.get_available_providers():
-        folder, providers = converted(MODEL, "onnx", _export), [_CUDA, "CPUExecutionProvider"]
-    else:
-        folder, providers = converted(MODEL, "onnx-int8", _quantise), ["CPUExecutionProvider"]
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # One picture on each core beats all cores on each picture.
-    return onnxruntime.InferenceSession(folder / "model.onnx", options, providers)
+        return onnx_session(converted(MODEL, "onnx", _export), [_CUDA])
+    return onnx_session(converted(MODEL, "onnx-int8", _quantise))
 
 
 def _save_text_encoder(folder: Path) -> None:
