@@ -1,4 +1,4 @@
-"""Many requests, translated in shared batches on one thread."""
+"""The queue of requests, and which of their texts go into the next round."""
 
 import threading
 import time
@@ -6,32 +6,41 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 
 from picsense.translation import Translation
 from picsense.translator import Query, Translator
 from picsense.web.access import Limits
 from picsense.web.guard import Busy
+from picsense.web.rounds import Rounds
 
-_BATCH_TEXTS = 64
-_BATCH_CHARACTERS = 5000
-"""With `_BATCH_TEXTS`, bounds how long a newcomer waits behind a long list."""
+_ROUND_TEXTS = 64
+_ROUND_CHARACTERS = 5000
+"""With `_ROUND_TEXTS`, bounds how long a newcomer waits behind a long list."""
 _LONGEST_PAUSE = 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class _Task:
+@dataclass(eq=False)
+class Order:
+    """One request's texts, and the future of their translations."""
+
     translator: Translator
-    query: Query
-    future: Future[Translation] = field(default_factory=Future)
+    queries: Sequence[Query]
+    future: Future[list[Translation]] = field(default_factory=Future)
+    taken: int = 0
+    results: dict[int, Translation] = field(default_factory=dict)
 
 
 class Batcher:
     """Requests take turns, a text at a time, so that a long list cannot hold up a short one."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, translators: Sequence[Translator], limits: Limits) -> None:
         self._limits = limits
-        self._requests: deque[deque[_Task]] = deque()
+        self._rounds = Rounds(_ROUND_TEXTS)
+        self._joined = {translator: self._rounds.joined(translator) for translator in translators}
+        self._orders: deque[Order] = deque()
         self._texts = self._characters = 0
+        self._due = 0  # How many of the clients answered in this round have yet to ask again.
         self._changed = threading.Condition()
         self._is_open = True
         self._thread = threading.Thread(target=self._work, name="batcher", daemon=True)
@@ -57,80 +66,77 @@ class Batcher:
         ):
             raise Busy
 
-    def submit(self, translator: Translator, queries: Sequence[Query]) -> list[Future[Translation]]:
-        """A future for each query."""
-        tasks = [_Task(translator, query) for query in queries]
+    def submit(self, translator: Translator, queries: Sequence[Query]) -> Order:
+        """Queue one text or more. Raises `Busy` if there is no room for all of them."""
+        order = Order(self._joined[translator], queries)
+        order.future.set_running_or_notify_cancel()  # Only `withdraw` can stop it.
         with self._changed:
             self.check_room([query.text for query in queries])
-            self._texts += len(queries)
-            self._characters += sum(len(query.text) for query in queries)
-            if tasks:
-                self._requests.append(deque(tasks))
-                self._changed.notify()
-        return [task.future for task in tasks]
+            self._count(queries, +1)
+            self._orders.append(order)
+            self._due = max(self._due - 1, 0)
+            self._changed.notify()
+        return order
 
-    def withdraw(self, futures: Sequence[Future[Translation]]) -> None:
-        """Drop whatever still waits of one request."""
+    def withdraw(self, order: Order) -> None:
+        """Drop those of its texts that still wait."""
         with self._changed:
-            for request in [r for r in self._requests if r[-1].future is futures[-1]]:
-                self._requests.remove(request)
-                self._texts -= len(request)
-                self._characters -= sum(len(task.query.text) for task in request)
+            if order in self._orders:
+                self._orders.remove(order)
+                self._count(order.queries[order.taken :], -1)
 
     def _work(self) -> None:
-        expected, pause = 0, 0.0
-        while (taken := self._take(expected, pause)) is not None:
+        pause = 0.0
+        while self._wait(pause):
             start = time.monotonic()
-            batch, finished = taken
-            results = _translate(batch)
-            # Clients that are answered now tend to ask again at once. Starting without them would
-            # split them into two groups for good, each with batches of half the size.
-            expected = finished + len(self._requests)
+            for order, places in self._take(_ROUND_TEXTS - self._rounds.waiting).items():
+                self._rounds.start(partial(self._translate, order, places))
+            self._rounds.advance()
             pause = min((time.monotonic() - start) / 10, _LONGEST_PAUSE)
-            for task, result in zip(batch, results, strict=True):
-                if isinstance(result, Exception):
-                    task.future.set_exception(result)
-                else:
-                    task.future.set_result(result)
+        self._rounds.close()
 
-    def _take(self, expected: int, pause: float) -> tuple[list[_Task], int] | None:
-        """The next batch, which is for one translator, and how many requests it finishes."""
+    def _wait(self, pause: float) -> bool:
+        """Until there is work; False if there will be none."""
         with self._changed:
-            self._changed.wait_for(
-                lambda: len(self._requests) >= expected or self._texts >= _BATCH_TEXTS, pause
-            )
-            self._changed.wait_for(lambda: self._requests or not self._is_open)
-            if not self._is_open:
-                return None
-            translator = self._requests[0][0].translator
-            turns = deque(r for r in self._requests if r[0].translator is translator)
-            others = [r for r in self._requests if r[0].translator is not translator]
-            batch: list[_Task] = []
-            characters = finished = 0
-            while turns and len(batch) < _BATCH_TEXTS and characters < _BATCH_CHARACTERS:
-                request = turns.popleft()
-                task = request.popleft()
-                self._texts -= 1
-                self._characters -= len(task.query.text)
-                if task.future.set_running_or_notify_cancel():
-                    batch.append(task)
-                    characters += len(task.query.text)
-                if request:
-                    turns.append(request)
-                else:
-                    finished += 1
-            self._requests = deque([*others, *turns])
-            return batch, finished
+            # Clients that were just answered tend to ask again at once. Starting without them
+            # would split the clients into two groups for good, with batches of half the size.
+            self._changed.wait_for(lambda: not self._due or self._texts >= _ROUND_TEXTS, pause)
+            self._due = 0
+            if not self._rounds.waiting:
+                self._changed.wait_for(lambda: self._orders or not self._is_open)
+            return self._is_open
 
+    def _take(self, room: int) -> dict[Order, list[int]]:
+        taken: dict[Order, list[int]] = {}
+        characters = 0
+        with self._changed:
+            while self._orders and room and characters < _ROUND_CHARACTERS:
+                order = self._orders.popleft()
+                query = order.queries[order.taken]
+                taken.setdefault(order, []).append(order.taken)
+                order.taken += 1
+                room -= 1
+                characters += len(query.text)
+                self._count([query], -1)
+                if order.taken < len(order.queries):
+                    self._orders.append(order)
+        return taken
 
-def _translate(batch: Sequence[_Task]) -> Sequence[Translation | Exception]:
-    """A failure reaches only the request that causes it."""
-    if not batch:
-        return []
-    try:
-        return list(batch[0].translator.translate_many(task.query for task in batch))
-    except Exception as error:
-        if len(batch) == 1:
-            return [error]
-        half = len(batch) // 2
-        return [*_translate(batch[:half]), *_translate(batch[half:])]
+    def _translate(self, order: Order, places: Sequence[int]) -> None:
+        try:
+            results = list(order.translator.translate_many(order.queries[i] for i in places))
+        except Exception as error:
+            with self._changed:
+                self.withdraw(order)
+                if not order.future.done():
+                    order.future.set_exception(error)
+            return
+        with self._changed:
+            order.results.update(zip(places, results, strict=True))
+            if len(order.results) == len(order.queries):
+                self._due += 1
+                order.future.set_result([order.results[i] for i in sorted(order.results)])
+
+    def _count(self, queries: Sequence[Query], sign: int) -> None:
+        self._texts += sign * len(queries)
+        self._characters += sign * sum(len(query.text) for query in queries)

@@ -27,7 +27,7 @@ class Service:
         self.pairs = {(t.source, t.target): t for t in translators}
         self.sources = list(dict.fromkeys(t.source for t in translators))
         self.languages = list(dict.fromkeys(code for pair in self.pairs for code in pair))
-        self.batcher = Batcher(limits)
+        self.batcher = Batcher(translators, limits)
         self.decoders = ThreadPoolExecutor(cores())  # Few, since one picture may take 300 MB.
 
     def language(self, text: str) -> str:
@@ -60,8 +60,8 @@ class Service:
         self, request: Request, translator: Translator, queries: Sequence[Query]
     ) -> list[Translation]:
         """If the client hangs up meanwhile, what still waits in the queue is dropped."""
-        futures = self.batcher.submit(translator, queries)
-        results = asyncio.gather(*map(asyncio.wrap_future, futures))
+        order = self.batcher.submit(translator, queries)
+        results = asyncio.wrap_future(order.future)
         hangup = asyncio.ensure_future(_hangup(request))
         either: list[asyncio.Future[Any]] = [results, hangup]
         try:
@@ -72,8 +72,7 @@ class Service:
         finally:
             hangup.cancel()
             if results.cancel():
-                self.batcher.withdraw(futures)
-                await asyncio.gather(results, return_exceptions=True)
+                self.batcher.withdraw(order)
 
 
 def language_name(code: str) -> str:
