@@ -37,6 +37,7 @@ def test_a_failure_is_named(source, text, expected):
         ("Run, run, run, run!", "Lauf, lauf, lauf, lauf!"),
         ("It has 12,345.5 books.", "Elle a 12 345,5 livres."),
         ("2 men at 3.30 pm or 10:45.", "Zwei Männer um 15.30 Uhr oder 10 h 45."),
+        ("Nuts for 2.00 Euros.", "Nüsse für 2 Euro."),
         ("SUV", "véhicule utilitaire sport"),
         ("一只狗在公园里跑", "A dog is running around in the middle of the park"),
     ],

@@ -53,5 +53,7 @@ def _loop_length(text: str) -> int:
 def _loses_a_number(source: str, text: str) -> bool:
     """Separators may follow the language, and a short number may become a word or a time."""
     written = re.sub(r"(?<=\d)[.,'\s](?=\d)", "", text)
-    numbers = (re.sub("[.,]", "", number) for number in _NUMBER.findall(MARK.sub("", source)))
+    numbers = (
+        re.sub(r"\.00?$|[.,]", "", number) for number in _NUMBER.findall(MARK.sub("", source))
+    )
     return any(number not in written for number in numbers)
