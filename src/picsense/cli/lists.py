@@ -1,5 +1,6 @@
 """`picsense tune`, `picsense rerank` and `picsense oracle`."""
 
+import gc
 import json
 import logging
 import shutil
@@ -54,6 +55,7 @@ def tune(
     norm: Norm = None,
 ) -> None:
     """Tune the weights of a list's features with k-best batch MIRA."""
+    gc.disable()  # Collections would take a fifth of the run, to walk Numba's modules over again.
     from picsense.rank.mira import Mira
     from picsense.toolkit.settings import TITLES, Scoring
     from picsense.toolkit.tuning import tune_file
@@ -68,6 +70,7 @@ def tune(
         initial=init,
         mira=Mira(epochs, cap, seed=seed),
     )
+    gc.freeze()  # And so would the last one, on exit.
     print(f"{TITLES[metric.lower()]} {tuned.score:.2f}, from {tuned.scores[0]:.2f}")
     if tuned.epoch:
         log.info("Wrote %s, with the weights of epoch %d.", output, tuned.epoch)

@@ -14,11 +14,12 @@ from picsense.formats.lines import read_blocks
 from picsense.formats.nbest_layouts import (
     FAIRSEQ_LINE,
     LAYOUTS,
+    PER_TOKEN,
     Entry,
     fairseq_in_order,
     feature_groups,
     feature_values,
-    label,
+    labelled,
 )
 from picsense.formats.nbest_table import TOTAL, Features, Floats, NbestTable, is_sparse, starts_of
 from picsense.text.marks import has_subword_marks, join_subwords
@@ -32,6 +33,7 @@ IMPOSSIBLE = -1e9
 """Stands for a logarithm of minus infinity, which no weight could multiply."""
 
 _BATCH = 2048  # lines
+_WHOLE = "log_probability"
 
 
 def read_nbest(
@@ -54,9 +56,16 @@ def read_nbest(
                 yield candidates
                 current, candidates = current + 1, []
             features[TOTAL] = total
+            if reader.format in PER_TOKEN:
+                features[_WHOLE] = total * (len(text.split()) + 1)
             candidates.append(Candidate(text, system, len(candidates), features))
     reader.warn_of_gaps()
     yield candidates
+
+
+def log_probability(candidate: Candidate) -> float:
+    """The list's own score, times the words and the end token if the list gives it per token."""
+    return candidate.features.get(_WHOLE, candidate.features[TOTAL])
 
 
 def count_sentences(path: Path, format: str | None = None) -> int:
@@ -85,11 +94,8 @@ def moses_lines(
     one dense feature.
     """
     for candidate in candidates:
-        features = " ".join(
-            f"{label(name)}{value:.9g}"
-            for name, value in candidate.features.items()
-            if name != TOTAL
-        )
+        printed = {name: value for name, value in candidate.features.items() if name != TOTAL}
+        features = " ".join(labelled(printed, ".9g"))
         fields = (_escape(candidate.text), _escape(features), f"{total(candidate):.9g}")
         yield " ||| ".join((str(index), *fields))
 
@@ -115,11 +121,11 @@ class _Reader:
         blocks = read_blocks(path)
         head = next(blocks, [])
         self._path = path
-        self._format = format.lower() if format else _recognise(path, head)
+        self.format = format.lower() if format else _recognise(path, head)
         self._lines: Iterator[tuple[int, str]] = zip(
             count(1), chain(head, chain.from_iterable(blocks))
         )
-        if self._format == "fairseq":
+        if self.format == "fairseq":
             self._lines = fairseq_in_order(self._lines)
         self._last = -1
         self._dense: set[str] | None = None
@@ -135,7 +141,7 @@ class _Reader:
                     raise
                 yield rows
         if self._last < 0:
-            raise InputError(f"{self._path} holds no candidates in the format of {self._format}")
+            raise InputError(f"{self._path} holds no candidates in the format of {self.format}")
 
     def warn_of_gaps(self) -> None:
         if self._skipped:
@@ -153,11 +159,11 @@ class _Reader:
             except ValueError as error:
                 raise InputError(
                     f"{self._path}, line {number}: {error}. "
-                    f"Mend the line or, if {self._format} did not write it, give --format"
+                    f"Mend the line or, if {self.format} did not write it, give --format"
                 ) from None
 
     def _parse(self, lines: Sequence[str]) -> _Rows:
-        entries: Iterator[Entry] = chain.from_iterable(map(LAYOUTS[self._format], lines))
+        entries: Iterator[Entry] = chain.from_iterable(map(LAYOUTS[self.format], lines))
         sentences, texts, fields, totals = zip(*entries, strict=True)
         features = _uniform_features(fields) or self._varied_features(fields)
         self._check_dense(features.names)

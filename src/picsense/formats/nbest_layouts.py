@@ -3,15 +3,22 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
+from functools import lru_cache
+
+from picsense.formats.nbest_table import is_sparse
 
 Entry = tuple[int, str, str, float]
 """The sentence, from 0; the text; the features as Moses writes them; the score, high is good."""
 
 FAIRSEQ_LINE = re.compile(r"[A-Z]-\d+\t")
+PER_TOKEN = ("nmtpy", "nmtpytorch", "sockeye", "fairseq")
+"""The toolkits that divide a score by the candidate's length."""
+
+_FAIRSEQ_CANDIDATE = re.compile(r"[HD]-(\d+)")
 _MARIAN_ALIGNMENT = re.compile(r"(\s+(\d+-\d+|[\d.e-]+(,[\d.e-]+)+))+\s*")
-_LATER_VALUE = re.compile(r"[^_]*\[[1-9]\d*\]")
+_DENSE_VALUE = re.compile(r"([^_]*)\[(\d+)\]")
 
 
 def moses(line: str) -> list[Entry]:
@@ -59,7 +66,9 @@ def sockeye(line: str) -> list[Entry]:
 
 def fairseq(line: str) -> list[Entry]:
     """A line that `fairseq_in_order` has passed on."""
-    tag, score, text = [*line.split("\t", 2), "", ""][:3]
+    if "\t" not in line:
+        raise ValueError("tabs have to part the tag, the score and the text")
+    tag, score, text = [*line.split("\t", 2), ""][:3]
     total = number(score) * (math.log(2) if tag[0] == "D" else 1)
     return [(_whole(tag[2:]), text.strip(), repr(total), total)]
 
@@ -77,9 +86,9 @@ def fairseq_in_order(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, st
     import sqlite3
 
     rows = (
-        (line[0], float(found[0][2:]), number, line)
+        (line[0], float(found[1]), number, line)
         for number, line in lines
-        if line.startswith(("H-", "D-")) and (found := FAIRSEQ_LINE.match(line))
+        if (found := _FAIRSEQ_CANDIDATE.match(line))
     )
     with closing(sqlite3.connect("")) as database:
         database.execute("CREATE TABLE lines (tag, sentence, number, line)")
@@ -113,7 +122,7 @@ def feature_values(field: str) -> dict[str, float]:
     """Each value under a name of its own: `LM0`, `TM0[0]`, `TM0[1]`; if unnamed `F0`, `F1`."""
     features: dict[str, float] = {}
     for name, values in feature_groups(field):
-        if not values or (len(values) > 1 and "_" in name):
+        if not values or (len(values) > 1 and is_sparse(name)):
             raise ValueError(f"the feature {name} has {len(values)} values")
         if name and len(values) == 1 and name not in features:
             features[name] = values[0]
@@ -131,11 +140,21 @@ def value_names(name: str, count: int) -> list[str]:
     return [name] if count == 1 else [f"{name}[{i}]" for i in range(count)]
 
 
-def label(name: str) -> str:
-    """What Moses writes before a value: `TM0= ` for `TM0[0]`, and nothing for `TM0[1]`."""
-    if _LATER_VALUE.fullmatch(name):
-        return ""
-    return f"{name if '_' in name else name.removesuffix('[0]')}= "
+def labelled(features: Mapping[str, float], spec: str = "") -> list[str]:
+    """The reverse of `feature_values`: `TM0= -2 -3` for each feature, the dense ones first."""
+    return [
+        " ".join([f"{name}=", *(format(float(features[key]), spec) for key in keys)])
+        for name, keys in _grouped(tuple(features))
+    ]
+
+
+@lru_cache(maxsize=4)
+def _grouped(keys: tuple[str, ...]) -> list[tuple[str, list[str]]]:
+    groups: dict[str, dict[int, str]] = {}
+    for key in sorted(keys, key=is_sparse):
+        name, place = found.groups() if (found := _DENSE_VALUE.fullmatch(key)) else (key, 0)
+        groups.setdefault(name, {})[int(place)] = key
+    return [(name, [own[i] for i in sorted(own)]) for name, own in groups.items()]
 
 
 def _fields(line: str, least: int) -> list[str]:

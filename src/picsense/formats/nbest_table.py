@@ -108,5 +108,4 @@ class NbestTable:
     def may_win(self) -> NDArray[np.bool_]:
         """Which rows compete. An empty candidate does only where its sentence has no other."""
         filled = np.fromiter(map(bool, map(str.strip, self.texts)), bool, len(self.texts))
-        sentences = self.sentences
-        return filled | (np.bincount(sentences[filled], minlength=len(self)) == 0)[sentences]
+        return filled | ~np.isin(self.sentences, self.sentences[filled], kind="table")

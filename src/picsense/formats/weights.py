@@ -3,14 +3,14 @@
 import logging
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from picsense.errors import InputError
 from picsense.formats.files import replacing
 from picsense.formats.lines import read_lines
-from picsense.formats.nbest_layouts import feature_groups, label, number, value_names
+from picsense.formats.nbest_layouts import feature_groups, labelled, number, value_names
 from picsense.formats.nbest_table import TOTAL, is_sparse
 
 log = logging.getLogger(__name__)
@@ -39,10 +39,10 @@ class WeightFile:
             for name, weight in self.weights.items()
             if not is_sparse(name) and (name != _UNPRINTED or name in listed)
         }
-        if dense.keys() - {TOTAL} <= set(listed):
-            if TOTAL not in dense and (
-                unweighted := [name for name in listed if name not in dense]
-            ):
+        unweighted = [name for name in listed if name not in dense]
+        is_short = not _features(unweighted).isdisjoint(_features(dense))
+        if dense.keys() <= {TOTAL, *listed} and not is_short:
+            if unweighted and TOTAL not in dense:
                 log.warning("%s gives no weight to %s.", self.path, _describe(unweighted))
             return dense | sparse
         has_positions = value_names("", len(dense)) in (list(dense), listed)
@@ -68,7 +68,7 @@ def read_weights(path: Path) -> WeightFile:
     for row, line in enumerate(map(str.strip, lines), 1):
         if re.fullmatch(r"\[[\w-]+\]", line):
             section = line.lower()
-        elif not line or (line.startswith("#") and not re.fullmatch(r"#\S*_\S*\s+\S+", line)):
+        elif not line or line.startswith("#"):
             continue
         elif section == "[weight-file]":
             if (other := path.parent / line).resolve() != path.resolve():
@@ -92,13 +92,10 @@ def read_weights(path: Path) -> WeightFile:
 
 def write_weights(path: Path, weights: Mapping[str, float]) -> None:
     """Write the `[weight]` section of a moses.ini. Sparse weights of 0 are left out."""
-    kept = [name for name, weight in weights.items() if weight or not is_sparse(name)]
-    text = f"{_HEADER}{FORMAT}\n[weight]" + "".join(
-        f"{chr(10) + label(name) if label(name) else ' '}{float(weights[name])!r}"
-        for name in sorted(kept, key=is_sparse)
-    )
+    kept = {name: weight for name, weight in weights.items() if weight or not is_sparse(name)}
+    text = "\n".join([f"{_HEADER}{FORMAT}", "[weight]", *labelled(kept), ""])
     with replacing(path) as partial:
-        partial.write_text(text + "\n", encoding="utf-8")
+        partial.write_text(text, encoding="utf-8")
 
 
 def _add(line: str, groups: dict[str, list[float]]) -> None:
@@ -114,6 +111,10 @@ def _add(line: str, groups: dict[str, list[float]]) -> None:
         groups.setdefault(name, []).extend(numbers)
         if is_sparse(name) and len(groups[name]) > 1:
             raise ValueError(f"the sparse feature {name} has more than one weight")
+
+
+def _features(values: Iterable[str]) -> set[str]:
+    return {name.partition("[")[0] for name in values}
 
 
 def _describe(names: Sequence[str]) -> str:

@@ -23,7 +23,7 @@ class Texts:
 
     def totals(self, order: int) -> Integers:
         """How many n-grams each text has: (texts, order)."""
-        return np.maximum(self.lengths[:, None] - np.arange(order), 0)
+        return (self.lengths[:, None] - np.arange(order)).clip(0)
 
 
 def clipped_matches(

@@ -1,6 +1,6 @@
 """Minimum Bayes risk (Kumar and Byrne 2004)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,12 +14,12 @@ from picsense.types import Candidate
 class MinimumRisk:
     """By the metric's expected score, with every candidate as a reference. O(distinct texts²).
 
-    A candidate weighs the softmax of the feature `log_probability` over `temperature`, within its
-    own system's list. So each system has the same say, and the derivations of one text add up.
+    A candidate weighs the softmax of its `log_probability` over `temperature`, within its own
+    system's list. So each system has the same say, and the derivations of one text add up.
     """
 
     metric: Metric
-    log_probability: str = "model"
+    log_probability: Callable[[Candidate], float]
     temperature: float = 1.0
 
     def expected_scores(self, candidates: Sequence[Candidate]) -> dict[str, float]:
@@ -30,7 +30,7 @@ class MinimumRisk:
         masses = np.zeros(len(numbers))
         for system in dict.fromkeys(c.system for c in candidates):
             own = [c for c in candidates if c.system == system]
-            logarithms = np.array([c.features[self.log_probability] for c in own])
+            logarithms = np.array(list(map(self.log_probability, own)))
             odds = np.exp((logarithms - logarithms.max()) / self.temperature)
             masses += np.bincount([numbers[c.text] for c in own], odds / odds.sum(), len(numbers))
         scores = (self.metric.pairwise(list(numbers)) * masses).sum(axis=1) / masses.sum()

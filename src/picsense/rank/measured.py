@@ -30,12 +30,3 @@ class MeasuredList:
     def score(self, rows: Integers) -> float:
         """The corpus score, given the chosen row of each sentence that has any."""
         return float(self.metric.score(self.statistics[rows].sum(axis=0) + self.unlisted))
-
-    def best_rows(self, values: Floats, rows: Integers) -> Integers:
-        """Of rising `rows`, the first with the highest value in each sentence."""
-        is_first = np.diff(self.table.sentences[rows], prepend=-1) > 0
-        groups = np.cumsum(is_first) - 1
-        tops = np.flatnonzero(
-            values == np.maximum.reduceat(values, np.flatnonzero(is_first))[groups]
-        )
-        return rows[tops[np.diff(groups[tops], prepend=-1) > 0]]

@@ -64,14 +64,14 @@ class Mira:
     def fit(self, measured: MeasuredList, initial: Mapping[str, float] | None = None) -> Tuned:
         """As `tune`, for a list that is measured already."""
         require("lists", "numba")
-        from picsense.rank.mira_steps import score_rows, train_epoch
+        from picsense.rank.mira_steps import choose, train_epoch
 
         problem, names = _problem(measured), measured.table.features.names
-        model_scores = np.empty(len(problem.rows))
+        chosen = np.empty(len(problem.lists) - 1, np.intp)
 
         def score(weights: Floats) -> float:
-            score_rows(problem, weights, model_scores)
-            return measured.score(measured.best_rows(model_scores, problem.rows))
+            choose(problem, weights, chosen)
+            return measured.score(chosen)
 
         weights = np.array([(initial or {}).get(name, 0.0) for name in names], float)
         best, scores = weights.copy(), [score(weights)]

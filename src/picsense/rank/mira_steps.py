@@ -1,7 +1,7 @@
 """MIRA's inner loops. Each step depends on the last, so they are compiled, once, and cached."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from picsense.formats.nbest_table import Floats, Integers
 from picsense.metrics.meteor.metric import formula
 
-_meteor = njit(formula)
+_meteor: Any = njit(formula)
 
 
 class Problem(NamedTuple):
@@ -84,9 +84,15 @@ def train_epoch(
 
 
 @njit(cache=True)
-def score_rows(problem: Problem, weights: Floats, scores: Floats) -> None:
-    for i, row in enumerate(problem.rows):
-        scores[i] = _dot(problem.starts, problem.columns, problem.values, row, weights)
+def choose(problem: Problem, weights: Floats, chosen: Integers) -> None:
+    """Put each sentence's top row into `chosen`."""
+    lists, rows, starts, columns, values = problem[:5]
+    for sentence in range(len(chosen)):
+        best = -math.inf
+        for i in range(lists[sentence], lists[sentence + 1]):
+            score = _dot(starts, columns, values, rows[i], weights)
+            if score > best or i == lists[sentence]:
+                chosen[sentence], best = rows[i], score
 
 
 @njit(inline="always")
@@ -99,7 +105,7 @@ def _dot(
     return total
 
 
-@njit
+@njit(error_model="numpy")
 def _gain(s: Floats, meteor: Floats) -> float:
     """The score, unsmoothed and from 0 to 1, times the reference's length."""
     if len(meteor):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from picsense.formats.nbest_table import Integers
+from picsense.formats.nbest_table import Floats, Integers
 from picsense.rank.measured import MeasuredList
 
 
@@ -26,7 +26,7 @@ def oracle_scores(
     chosen = rows[ranks == 0]
     for depth in sorted(depths):
         within = ranks < depth
-        by_segments = measured.best_rows(values[within], rows[within])
+        by_segments = _best_rows(measured, values[within], rows[within])
         if by_segment:
             chosen = by_segments
         else:
@@ -43,7 +43,7 @@ def _climb(measured: MeasuredList, rows: Integers, chosen: Integers, sign: int) 
     while True:
         sums = statistics[chosen].sum(axis=0) + measured.unlisted
         values = sign * measured.metric.score(sums - statistics[chosen[places]] + statistics[rows])
-        best = measured.best_rows(values, rows)
+        best = _best_rows(measured, values, rows)
         if sign * measured.score(best) <= sign * measured.score(chosen):
             # Changes that each gain may lose together. The best of them alone cannot.
             best = chosen.copy()
@@ -51,3 +51,11 @@ def _climb(measured: MeasuredList, rows: Integers, chosen: Integers, sign: int) 
             if sign * measured.score(best) <= sign * measured.score(chosen):
                 return chosen
         chosen = best
+
+
+def _best_rows(measured: MeasuredList, values: Floats, rows: Integers) -> Integers:
+    """Of rising `rows`, the first with the highest value in each sentence."""
+    is_first = np.diff(measured.table.sentences[rows], prepend=-1) > 0
+    groups = np.cumsum(is_first) - 1
+    tops = np.flatnonzero(values == np.maximum.reduceat(values, np.flatnonzero(is_first))[groups])
+    return rows[tops[np.diff(groups[tops], prepend=-1) > 0]]

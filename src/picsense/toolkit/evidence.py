@@ -89,7 +89,7 @@ class PicturedSource:
         drafts = [html.unescape(candidates[0].text) if candidates else "" for candidates in lists]
         guesses = self._predictor.predict(segments, drafts)
         for segment, found, candidates in zip(segments, guesses, lists, strict=True):
-            self._matches.add(segment, found, candidates)
+            self._matches.add(segment, list(filter(_is_founded, found)), candidates)
         if self._problems and first + len(lists) == self.sentences:
             log.warning(
                 "Sentences ranked without their picture: %d. The first is in %s.",
@@ -116,3 +116,10 @@ class PicturedSource:
             if isinstance(picture, PictureError):
                 self._problems.append(f"line {line}: {picture}")
             yield picture if isinstance(picture, Picture) else None
+
+
+def _is_founded(guess: SenseGuess) -> bool:
+    """A system's own choice of sense never yields to the mere fact that another is more usual."""
+    best = guess.senses.index(guess.best)
+    support = [values[best] for witness, values in guess.evidence.items() if witness != "prior"]
+    return max(support, default=1) > 0 or not any(guess.evidence.get("translator", ()))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from picsense.errors import InputError
 from picsense.formats.lines import check_counts
-from picsense.formats.nbest import count_sentences, moses_lines, read_nbest
+from picsense.formats.nbest import count_sentences, log_probability, moses_lines, read_nbest
 from picsense.formats.nbest_table import TOTAL
 from picsense.formats.weights import WeightFile, read_weights
 from picsense.rank.mbr import MinimumRisk
@@ -107,7 +107,7 @@ class Reranker:
 
     def _selector(self, method: str) -> Selector:
         if method == "mbr":
-            return MinimumRisk(self.scoring.metric(self.metric), TOTAL, self.temperature)
+            return MinimumRisk(self.scoring.metric(self.metric), log_probability, self.temperature)
         return Consensus() if method == "consensus" else _ByScore()
 
     def _evidence(self) -> Evidence | None:

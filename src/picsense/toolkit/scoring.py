@@ -122,6 +122,8 @@ def _metrics(
             log.warning(
                 "METEOR is left out: it needs --lang with one of %s.", ", ".join(PARAMETERS)
             )
+    if not (names or lexical):
+        raise InputError(f"no metric is named. Choose from {', '.join(METRICS)}")
     for name in dict.fromkeys(map(str.lower, names)):
         if name not in makers:
             raise InputError(f"{name} is no metric. Choose from {', '.join(METRICS)}")
