@@ -89,7 +89,7 @@ def job_progress() -> Iterator[Callable[[int, int], None]]:
             nonlocal start, last, bar, is_under_way
             now = time.monotonic()
             if not is_under_way:
-                start, is_under_way = now, True
+                start, last, is_under_way = now, now, True
                 if sys.stderr.isatty():
                     bar = stack.enter_context(progress_bar("Translating"))
             if done == total:

@@ -72,8 +72,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def remove_partials(path: Path) -> None:
     """Delete what `replacing` left behind in processes that were killed."""
     target = path.resolve()
-    for partial in target.parent.glob(f".{glob.escape(target.name)}.[0-9]*.partial"):
-        partial.unlink(missing_ok=True)
+    for partial in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
+        if partial.name.removeprefix(f".{target.name}.").removesuffix(".partial").isdigit():
+            partial.unlink(missing_ok=True)
 
 
 def stamp(path: str | os.PathLike[str]) -> str:

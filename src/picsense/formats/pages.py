@@ -136,33 +136,36 @@ def _markdown_alts(text: str) -> list[_Alt]:
     parser.inline.ruler.at("image", noting(rules_inline.image))
     parser.inline.ruler.at("html_inline", noting(rules_inline.html_inline))
     starts = [*_line_starts(text), len(text)]
-    alts = []
+    alts, depth = [], 0
     for block in parser.parse(text):
-        if block.map is None:
+        depth += block.nesting * (block.tag == "blockquote")
+        if block.map is None or block.type not in ("html_block", "inline"):
             continue
-        start, end = starts[block.map[0]], starts[block.map[1]]
-        if block.type == "html_block":
-            alts += _html_alts(text[start:end], start)
-        elif block.children and any("start" in token.meta for token in block.children):
-            alts += _inline_alts(text, start, end, block)
+        start = starts[block.map[0]]
+        quoting = rf"(?m)^(?:[ \t]*>){{0,{depth}}}"  # Within a tag it would be the tag's end.
+        lines = re.sub(
+            quoting, lambda match: " " * len(match[0]), text[start : starts[block.map[1]]]
+        )
+        found = _inline_alts(lines, block) if block.type == "inline" else _html_alts(lines)
+        alts += [alt._replace(start=start + alt.start, end=start + alt.end) for alt in found]
     return alts
 
 
-def _inline_alts(text: str, start: int, end: int, block: Token) -> Iterator[_Alt]:
+def _inline_alts(text: str, block: Token) -> Iterator[_Alt]:
     brackets = re.compile(r"[][<]")
     inner = [match.start() for match in brackets.finditer(block.content)]
-    outer = [match.start() for match in brackets.finditer(text, start, end)]
+    outer = [match.start() for match in brackets.finditer(text)]
     place = dict(zip(inner, outer, strict=False))
     for token in block.children or ():
         if token.type == "html_inline" and _html_alts(token.content):
             first = place[token.meta["start"]]
-            yield from _html_alts(text[first:end], first)[:1]
+            yield from _html_alts(text[first:], first)[:1]
         elif token.type == "image" and (alt := _plain_text(token.children or ()).strip()):
             opening = token.meta["start"] + 1
             first, last = place[opening] + 1, place[opening + 1 + len(token.content)]
             # In ![bat] and ![bat][] the alt text is also the name of the picture's reference.
             named = re.compile(r"\](?:\[\]|(?![(\[]))").match(text, last)
-            tail = f"][{text[first:last]}]" if named else ""
+            tail = f"][{' '.join(token.content.split())}]" if named else ""
             spell = partial(_markdown_label, tail=tail)
             yield _Alt(first, named.end() if named else last, alt, str(token.attrs["src"]), spell)
 

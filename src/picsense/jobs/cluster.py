@@ -10,10 +10,12 @@ import logging
 import os
 import pickle
 import socket
+import sys
 import tempfile
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -29,10 +31,7 @@ from picsense.jobs.fetching import is_url
 from picsense.jobs.settings import Settings
 from picsense.jobs.worker import Done, Task, Worker
 
-log = logging.getLogger(__name__)
-
 _WINDOW = 1000  # Batches in one data set, and so in memory.
-_ATTEMPTS = 4  # In a row, with no batch finished.
 
 
 @contextmanager
@@ -43,105 +42,91 @@ def connected(address: str, settings: Settings) -> Iterator[Cluster]:
         return
     if address != "auto":
         _check_reachable(address)
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError, RayError) as error:
         raise InputError(f"cannot join a Ray cluster at {address}: {_line(error)}") from error
     try:
-        yield Cluster(settings)
+        with redirect_stdout(sys.stderr):  # Ray reports lost workers where our results go.
+            yield Cluster(settings)
     finally:
         ray.shutdown()
 
 
 class Cluster:
-    """One worker on each node, with all of its cores, and a GPU where every node has one."""
+    """A batch takes a whole node, as a translator uses every core, and a GPU if all have one.
+
+    Batches are tasks and not calls to actors. Ray runs a lost task again on any node, whereas it
+    waits for ever to restart an actor for which no node is free.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._glossary = settings.glossary and read_text(Path(settings.glossary))[0]
-
-    def run(self, batches: Iterable[Sequence[Task]]) -> Generator[list[Done]]:
-        """Batches come back in any order, each once.
-
-        Ray would wait for ever to restart a worker whose node is gone. So a loss ends the data set,
-        and what is left goes into a new one, on the nodes that are left.
-        """
-        numbered = enumerate(batches)
-        while left := dict(islice(numbered, _WINDOW)):
-            failures = 0
-            while left:
-                try:
-                    for number, done in self._map(left):
-                        if left.pop(number, None) is not None:
-                            failures = 0
-                            yield done
-                except RayError as error:
-                    is_bug = isinstance(error, RayTaskError) and not isinstance(
-                        error.cause, RayError
-                    )
-                    if is_bug:
-                        raise
-                    if (failures := failures + 1) == _ATTEMPTS:
-                        raise PicsenseError(
-                            f"the cluster's workers keep failing ({_line(error)}). See Ray's logs; "
-                            "the same command goes on from here"
-                        ) from error
-                    log.warning("A worker was lost. Its captions go to another.")
-
-    def _map(self, batches: dict[int, Sequence[Task]]) -> Iterator[tuple[int, list[Done]]]:
         nodes = [n["Resources"] for n in ray.nodes() if n["Alive"] and n["Resources"].get("CPU")]
         if not nodes:
             raise InputError("the Ray cluster has no node with a CPU. Start a worker first")
-        gpus = self._settings.device != "cpu" and all(node.get("GPU") for node in nodes)
-        size = min(len(nodes), len(batches))
-        items = [{"number": n, "data": pickle.dumps((b, _probe(b)))} for n, b in batches.items()]
-        with _quiet():
-            results = ray.data.from_items(items, override_num_blocks=len(items)).map_batches(
-                _Actor,
-                batch_size=None,
-                fn_constructor_args=(self._settings, self._glossary),
-                compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=size, max_size=size),
-                num_cpus=min(node["CPU"] for node in nodes),
-                num_gpus=int(gpus),
-                max_restarts=0,
-                max_task_retries=0,
-            )
-            for block in results.iter_batches(batch_size=None, prefetch_batches=0):
-                for number, data in zip(block["number"], block["data"], strict=True):
-                    if isinstance(outcome := pickle.loads(data), PicsenseError):
-                        raise outcome
-                    yield int(number), outcome
+        self._cpus = min(node["CPU"] for node in nodes)
+        self._gpus = int(settings.device != "cpu" and all(node.get("GPU") for node in nodes))
 
-
-class _Actor:
-    def __init__(self, settings: Settings, glossary: str | None) -> None:
-        self._settings, self._glossary = settings, glossary
-        self._worker: Worker | None = None
-
-    def __call__(self, block: dict[str, Any]) -> dict[str, Any]:
-        outcomes = [pickle.dumps(self._outcome(*pickle.loads(data))) for data in block["data"]]
-        return {"number": block["number"], "data": outcomes}
-
-    def _outcome(self, batch: Sequence[Task], probe: str | None) -> list[Done] | PicsenseError:
-        """What the user can mend goes back as a value, since Ray would wrap it in tracebacks."""
+    def run(self, batches: Iterable[Sequence[Task]]) -> Generator[list[Done]]:
+        """Batches come back in any order, each once."""
+        items = ({"data": pickle.dumps((batch, _probe(batch)))} for batch in batches)
         try:
-            if probe and not Path(probe).exists():
-                raise InputError(
-                    f"{probe} is not here. Mount the pictures at the same path on every node, "
-                    "or give them as URLs"
-                )
-            self._worker = self._worker or self._load()
-            (done,) = self._worker.run([batch])
-        except PicsenseError as error:
-            return type(error)(f"on {socket.gethostname()}: {error}")
-        return done
+            with _quiet():
+                while window := list(islice(items, _WINDOW)):
+                    yield from self._map(window)
+        except (RayError, ConnectionError) as error:
+            if isinstance(error, RayTaskError) and not isinstance(error.cause, RayError):
+                raise  # A bug, with the worker's traceback.
+            raise PicsenseError(
+                f"the cluster failed ({_line(error)}). The same command goes on from here"
+            ) from error
 
-    def _load(self) -> Worker:
-        if self._glossary is None:
-            return Worker(self._settings)
-        with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder, "glossary.txt")).write_text(self._glossary, "utf-8", newline="")
-            return Worker(replace(self._settings, glossary=str(path)))
+    def _map(self, items: list[dict[str, bytes]]) -> Iterator[list[Done]]:
+        results = ray.data.from_items(items, override_num_blocks=len(items)).map_batches(
+            _translate,
+            fn_args=(self._settings, self._glossary),
+            num_cpus=self._cpus,
+            num_gpus=self._gpus,
+            max_calls=0,  # Keep the process, and the models in it, also on a GPU.
+        )
+        for block in results.iter_batches(batch_size=None, prefetch_batches=0):
+            for outcome in map(pickle.loads, block["data"]):
+                if isinstance(outcome, PicsenseError):
+                    raise outcome
+                yield outcome
+
+
+def _translate(block: dict[str, Any], settings: Settings, glossary: str | None) -> dict[str, Any]:
+    outcomes = (_outcome(*pickle.loads(data), settings, glossary) for data in block["data"])
+    return {"data": [pickle.dumps(outcome) for outcome in outcomes]}
+
+
+def _outcome(
+    batch: Sequence[Task], probe: str | None, settings: Settings, glossary: str | None
+) -> list[Done] | PicsenseError:
+    """What the user can mend goes back as a value, since Ray would wrap it in tracebacks."""
+    try:
+        if probe and not Path(probe).exists():
+            raise InputError(
+                f"{probe} is not here. Mount the pictures at the same path on every node, "
+                "or give them as URLs"
+            )
+        (done,) = _worker(settings, glossary).run([batch])
+    except PicsenseError as error:
+        return type(error)(f"on {socket.gethostname()}: {error}")
+    return done
+
+
+@lru_cache(1)
+def _worker(settings: Settings, glossary: str | None) -> Worker:
+    if glossary is None:
+        return Worker(settings)
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "glossary.txt")).write_text(glossary, "utf-8", newline="")
+        return Worker(replace(settings, glossary=str(path)))
 
 
 def _probe(batch: Sequence[Task]) -> str | None:
@@ -165,7 +150,7 @@ def _check_reachable(address: str) -> None:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """The job shows its own progress, and its own line for a lost worker."""
+    """The job shows its own progress and its own errors."""
     context = ray.data.DataContext.get_current()
     logger = logging.getLogger("ray.data")
     before = context.enable_progress_bars, logger.level

@@ -66,10 +66,11 @@ def _download(url: str, deadline: float) -> bytes | PictureError:
     from http.client import HTTPException
     from urllib.error import HTTPError, URLError
 
-    too_large = PictureError(f"{_shown(url)} is over the limit of {MAX_BYTES // 10**6} MB")
+    shown = _shown(url)
+    too_large = PictureError(f"{shown} is over the limit of {MAX_BYTES // 10**6} MB")
     try:
         with _opener().open(_encoded(url), timeout=SECONDS) as response:
-            if int(response.headers.get("Content-Length", 0)) > MAX_BYTES:
+            if (promised := int(response.headers.get("Content-Length", 0))) > MAX_BYTES:
                 return too_large
             data = bytearray()
             while chunk := response.read1(1 << 16):
@@ -78,15 +79,15 @@ def _download(url: str, deadline: float) -> bytes | PictureError:
                     return too_large
                 if time.monotonic() > deadline:
                     return _no_answer(url)
-            return bytes(data)
+            return bytes(data) if len(data) >= promised else PictureError(f"{shown} was cut short")
     except HTTPError as error:
         error.close()
-        return PictureError(f"{_shown(url)} answered with status {error.code}")
+        return PictureError(f"{shown} answered with status {error.code}")
     except (OSError, HTTPException, ValueError, OverflowError) as error:
         cause = error.reason if isinstance(error, URLError) else error
         if isinstance(cause, TimeoutError):
             return _no_answer(url)
-        return PictureError(f"cannot fetch {_shown(url)} ({cause})")
+        return PictureError(f"cannot fetch {shown} ({cause})")
 
 
 @cache

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -50,8 +52,8 @@ class Worker:
 
     def run(self, batches: Iterable[Sequence[Task]]) -> Generator[list[Done]]:
         """While one batch is translated, the pictures of the next are fetched and decoded."""
-        loader = _Loader()
-        try:
+        with closing(_Loader()) as loader, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="PIL")  # On metadata and size, which we judge.
             waiting: Sequence[Task] = ()
             pictures: Pictures = {}
             for batch in chain(batches, [()]):
@@ -59,8 +61,6 @@ class Worker:
                 if waiting:
                     yield self._translate(waiting, pictures)
                 waiting, pictures = batch, coming
-        finally:
-            loader.stop()
 
     def _locations(self, batch: Sequence[Task]) -> list[str]:
         seeing = {code for code, each in self._translators.items() if each.uses_pictures}
@@ -106,7 +106,7 @@ class _Loader:
                 pictures[location] = self._decoders.submit(_decode, location)
         return pictures
 
-    def stop(self) -> None:
+    def close(self) -> None:
         for pool in (self._fetchers, self._decoders):
             pool.shutdown(wait=False, cancel_futures=True)
 
