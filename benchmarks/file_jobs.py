@@ -40,6 +40,8 @@ def make_tiny_model(folder: Path) -> Path:
 
 
 def write_catalogue(path: Path, rows: list[tuple[str, str]]) -> None:
+    import xlsxwriter
+
     from picsense.formats.documents import write_table
 
     if path.suffix == ".json":
@@ -51,7 +53,14 @@ def write_catalogue(path: Path, rows: list[tuple[str, str]]) -> None:
         path.with_suffix(".txt").write_text("".join(f"{image}\n" for _, image in rows))
     else:
         table = [(f"{n:08}", text, image, n / 100) for n, (text, image) in enumerate(rows)]
-        write_table(path.suffix[1:], path, ["sku", "text", "image", "price"], lambda: iter(table))
+        header = ["sku", "text", "image", "price"]
+        if path.suffix != ".xlsx":
+            write_table(path.suffix[1:], path, header, lambda: iter(table))
+            return
+        with xlsxwriter.Workbook(path) as book:  # With shared strings, as Excel has them.
+            sheet = book.add_worksheet()
+            for number, row in enumerate([header, *table]):
+                sheet.write_row(number, 0, row)
 
 
 def make_catalogues(folder: Path, count: int) -> None:

@@ -4,6 +4,7 @@ from zipfile import ZipFile
 
 import openpyxl
 import pytest
+import xlsxwriter
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
@@ -85,6 +86,17 @@ def test_the_rest_of_the_workbook_is_copied_byte_for_byte(book, tmp_path):
         assert old.namelist() == new.namelist()
         assert "xl/charts/chart1.xml" in new.namelist()
         assert [name for name in old.namelist() if old.read(name) != new.read(name)] == [SHEET]
+
+
+def test_shared_strings_and_the_values_of_formulas_are_read_and_kept(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("B1", ["text", "A bat"])
+        sheet.write_formula("B3", '="A " & "seal"', value="A seal")
+    table = open_document(path, Layout())
+    assert [caption.text for caption in table.captions()] == ["A bat", "A seal"]
+    copy = openpyxl.load_workbook(extended(table), data_only=True).active
+    assert [cell.value for cell in copy[3]] == [None, "A seal", "=<ä3>_x0001_", 0.5]
 
 
 def test_a_filter_sorts_our_columns_with_the_rest(book, tmp_path):

@@ -92,6 +92,16 @@ def test_a_table_with_no_column_of_pictures_gets_a_note(write_csv, czech, caplog
     assert "'asset'" in caplog.text and "--image-column" in caplog.text
 
 
+def test_a_long_job_says_at_its_start_that_pictures_are_missing(write_csv, czech, caplog):
+    def stop(done, total):
+        raise KeyboardInterrupt
+
+    write_csv([(DOG, "bat.png"), *((DOG, f"{n}.jpg") for n in range(300))])
+    with pytest.raises(KeyboardInterrupt):
+        czech(images=True, on_progress=stop)
+    assert "300 of 301 pictures do not exist" in caplog.text
+
+
 def test_repeats_are_translated_once_and_like_captions_together(write_csv, czech, translated):
     write_csv([(DOG, "a"), (CAT, "b"), (DOG, "a"), (DOG, "c"), ("Two women.", "a")])
     czech(images=True)

@@ -93,7 +93,10 @@ def _encoding(data: bytes, path: Path) -> str:
     # The library ranks by how much each reading looks like prose. Valid UTF-8 is no accident.
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
+        raise InputError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252, or holds NUL characters. "
+            "Save it as UTF-8"
+        )
     return "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
 
 

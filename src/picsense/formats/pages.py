@@ -64,7 +64,7 @@ class Page:
 
 
 class _HtmlReader(HTMLParser):
-    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea", "title", "xmp")  # type: ignore[assignment, misc]
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea", "title", "xmp")  # type: ignore[misc]
 
     def __init__(self, text: str, shift: int) -> None:
         super().__init__()

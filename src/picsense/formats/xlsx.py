@@ -50,10 +50,10 @@ class Workbook(Table):
         with self._opened() as book:
             names = [sheet.title for sheet in book.worksheets]
             found = [
-                (*header, sheet.title, sheet._worksheet_path)
+                (*best, sheet.title, sheet._worksheet_path)
                 for sheet in book.worksheets
                 if (sheet.title == layout.sheet if layout.sheet else sheet.sheet_state == "visible")
-                and (header := self._header(sheet))
+                and (best := self._header(sheet))
             ]
         found = [each for each in found if each[0]] or found
         if len(found) != 1:

@@ -100,7 +100,8 @@ class Cluster:
 
 
 def _translate(block: dict[str, Any], settings: Settings, glossary: str | None) -> dict[str, Any]:
-    outcomes = (_outcome(*pickle.loads(data), settings, glossary) for data in block["data"])
+    items = map(pickle.loads, block["data"])
+    outcomes = (_outcome(batch, probe, settings, glossary) for batch, probe in items)
     return {"data": [pickle.dumps(outcome) for outcome in outcomes]}
 
 

@@ -16,6 +16,8 @@ from picsense.jobs.worker import Done, Task
 BATCH = 256
 """Captions translated and saved at a time; as many as a `Translator` takes at once."""
 
+_MISSING = "missing "
+
 _CAPTION = """
 INSERT INTO captions (text, picture, location, stamp, row, field, places)
 VALUES (?, ?, ?, ?, ?, ?, 1)
@@ -81,6 +83,18 @@ class Ledger:
                 )
             )
 
+    def missing_pictures(self) -> tuple[int, int, str]:
+        """How many picture files do not exist, of how many, and one of them."""
+        query = """
+            SELECT count(DISTINCT lost), count(DISTINCT location), min(lost) FROM (
+                SELECT location, CASE stamp WHEN ? || location THEN location END AS lost
+                FROM captions WHERE places AND stamp != ''
+            )
+        """
+        with self._store.reading() as db:
+            missing, total, example = db.execute(query, [_MISSING]).fetchone()
+        return missing, total, example or ""
+
     def batches(self) -> Iterator[list[Task]]:
         for start in range(0, self.due, BATCH):
             with self._store.reading() as db:
@@ -98,7 +112,7 @@ class Ledger:
             location = locate(picture, folder)
             if not (location and self._settings.images):
                 return location, ""
-            return location, "url" if is_url(location) else stamp(location) or f"no {location}"
+            return location, "url" if is_url(location) else stamp(location) or _MISSING + location
 
         db.execute("DELETE FROM places")
         db.execute("UPDATE captions SET places = 0 WHERE places")

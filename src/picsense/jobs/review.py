@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 State = Literal["open", "accepted", "switched", "edited"]
 
+# While the job runs again, an item may have no translation yet.
+_LISTED = "live AND confidence IS NOT NULL AND language = ifnull(?, language)"
 _ITEMS = """
 SELECT items.id, row, field, places, language, picture, state, choices, report, decision
 FROM items JOIN captions ON captions.id = caption
@@ -88,9 +90,9 @@ class Review:
 
     def counts(self, language: str | None = None) -> dict[State, int]:
         """How many items are in each state."""
-        query = "SELECT state, count(*) FROM items WHERE live AND language = ifnull(?, language)"
+        query = f"SELECT state, count(*) FROM items WHERE {_LISTED} GROUP BY state"
         with self._store.reading() as db:
-            found = dict(db.execute(f"{query} GROUP BY state", [language]))
+            found = dict(db.execute(query, [language]))
         return {state: found.get(state, 0) for state in get_args(State)}
 
     def items(
@@ -102,9 +104,8 @@ class Review:
         only_open: bool = False,
     ) -> list[Item]:
         """A page of items, least certain first. A decision does not move an item."""
-        page = """
-            SELECT id FROM items
-            WHERE live AND language = ifnull(?, language) AND (state = 'open' OR NOT ?)
+        page = f"""
+            SELECT id FROM items WHERE {_LISTED} AND (state = 'open' OR NOT ?)
             ORDER BY confidence, id LIMIT ? OFFSET ?
         """
         where = f"items.id IN ({page}) ORDER BY confidence, items.id"
@@ -114,10 +115,7 @@ class Review:
         """The offset in `items` of the first one with no decision."""
         if not (found := self.items(limit=1, language=language, only_open=True)):
             return None
-        query = """
-            SELECT count(*) FROM items
-            WHERE live AND language = ifnull(?, language) AND (confidence, id) < (?, ?)
-        """
+        query = f"SELECT count(*) FROM items WHERE {_LISTED} AND (confidence, id) < (?, ?)"
         with self._store.reading() as db:
             values = [language, found[0].proposal.confidence, found[0].id]
             return int(db.execute(query, values).fetchone()[0])

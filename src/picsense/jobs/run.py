@@ -17,7 +17,7 @@ from picsense.formats.documents import open_document
 from picsense.formats.files import replacing, stamp
 from picsense.formats.tables import Table
 from picsense.jobs.export import check_output, export, take_edits
-from picsense.jobs.ledger import Ledger
+from picsense.jobs.ledger import BATCH, Ledger
 from picsense.jobs.settings import Settings
 from picsense.jobs.store import Job, Store, folder_of, locked, unpack
 from picsense.jobs.worker import Worker
@@ -111,7 +111,7 @@ def translate_file(
     document = open_document(input, layout)
     check_output(output, job, document)
     if isinstance(document, Table):
-        _note_missing_pictures(document)
+        _note_missing_column(document)
 
     with _opened(output) as store, ExitStack() as stack:
         take_edits(store)
@@ -126,6 +126,8 @@ def translate_file(
                 run = Worker(settings).run
             store.begin(job)
         _copy_input(store, job, version)
+        if ledger.due > BATCH:
+            _note_missing_files(ledger)
         if ledger.due:
             done, report = 0, on_progress or (lambda done, due: None)
             report(done, ledger.due)
@@ -151,13 +153,26 @@ def _absolute(path: _Path | None) -> str | None:
     return str(Path(path).absolute()) if path else None
 
 
-def _note_missing_pictures(table: Table) -> None:
+def _note_missing_column(table: Table) -> None:
     others = [name for i, name in enumerate(table.header) if i not in table.text_columns]
     if table.image_column is None and table.layout.needs_pictures and listed(others):
         log.warning(
             "Note: no pictures are used. If one of the columns %s holds them, name it with "
             "--image-column.",
             listed(others),
+        )
+
+
+def _note_missing_files(ledger: Ledger) -> None:
+    """A long job should not wait for its summary to say that it looks in the wrong folder."""
+    missing, total, example = ledger.missing_pictures()
+    if missing:
+        log.warning(
+            "Note: %d of %d pictures do not exist, such as %r. If they are elsewhere, stop and "
+            "give --image-folder.",
+            missing,
+            total,
+            example,
         )
 
 

@@ -117,11 +117,9 @@ class Store:
         if found is None:
             return None
         job = json.loads(found[0])
-        settings, layout = (
-            {k: tuple(v) if isinstance(v, list) else v for k, v in job[part].items()}
-            for part in ("settings", "layout")
-        )
-        return Job(job["input"], Settings(**settings), Layout(**layout))
+        job["settings"]["languages"] = tuple(job["settings"]["languages"])
+        job["layout"]["text_columns"] = tuple(job["layout"]["text_columns"])
+        return Job(job["input"], Settings(**job["settings"]), Layout(**job["layout"]))
 
     def begin(self, job: Job) -> None:
         with self.reading() as db:
@@ -140,6 +138,10 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{error.object[:200]!r} cannot be written as {error.encoding}"
+            ) from error
         except sqlite3.DatabaseError as error:
             cause = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if cause in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):

@@ -84,8 +84,12 @@ class Worker:
                 if has_failed := isinstance(image, PictureError):
                     result = replace(result, problems=(str(image), *result.problems), confidence=0)
                 is_final = not (has_failed and is_url(task.location))
-                key = (task.caption, language, is_final)
-                done.append(Done(*key, result.confidence, pack(result), *digest(result)))
+                report = pack(result)
+                done.append(
+                    Done(
+                        task.caption, language, is_final, result.confidence, report, *digest(result)
+                    )
+                )
         return done
 
 
