@@ -57,6 +57,7 @@ def test_a_dense_feature_without_weight_is_named(fit, caplog):
         ("LM0= 1\nTM0= 1 2 3\n", "has 4 dense weights .* has 3 dense values"),
         ("LM0= 1\nTM0= 1\n", "has 2 dense weights .* has 3 dense values"),
         ("LM1= 1\nTM0= 1 2\n", "LM1"),
+        ("tm= 1 2\nlm= 1\n", "Use weights tuned for this list"),
         ("LM0= 1\nTM0= 0,2 1\n", "line 2: '0,2' is not a number"),
         ("LM0= nan\n", "line 1: .*finite"),
         ("pp_a 1\npp_a 2\n", "line 2: .*more than one"),

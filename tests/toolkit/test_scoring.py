@@ -60,6 +60,16 @@ def test_a_likely_mistake_is_named(score, caplog, hypothesis, reference, tokeniz
     assert note in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [("da la\u0308uft ein hund", "(NFD) in line 1"), ("da\u00a0läuft ein hund", "no-break")],
+)
+def test_a_difference_that_cannot_be_seen_is_named_and_mended(score, caplog, text, note):
+    assert score(text, "da läuft ein hund").scores["meteor"] < 90
+    assert note in caplog.text
+    assert score(text, "da läuft ein hund", mend=True).scores["meteor"] == pytest.approx(100)
+
+
 def test_raw_text_is_tokenised_for_every_metric_that_needs_it(score, tmp_path, caplog):
     (tmp_path / "items").write_text("dog hund köter 0\nbat fledermaus 0\n")
     raw = Scoring("German")

@@ -89,7 +89,7 @@ def score(
         Path | None, Option(help="Add lexical translation accuracy (LTA) on these items.")
     ] = None,
     mend: Annotated[
-        bool, Option("--mend", help="Remove subword marks and double escapes first.")
+        bool, Option("--mend", help="First remove subword marks, double escapes and the like.")
     ] = False,
     segments: Annotated[bool, Option("--segments", help="Print each segment's scores.")] = False,
     as_json: Json = False,

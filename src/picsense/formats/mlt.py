@@ -1,5 +1,6 @@
 """The items of the multimodal lexical translation test (Lala and Specia 2018)."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,7 @@ def read_lexical_items(path: Path, segments: int) -> list[LexicalItem]:
     """Lines of `word translation… segment`, for a test set of so many segments."""
     items = []
     for row, line in enumerate(read_lines(path), 1):
-        if not (fields := line.split()):
+        if not (fields := unicodedata.normalize("NFC", line).split()):
             continue
         if len(fields) < 3 or not fields[-1].isdecimal():
             raise InputError(

@@ -108,4 +108,5 @@ class NbestTable:
     def may_win(self) -> NDArray[np.bool_]:
         """Which rows compete. An empty candidate does only where its sentence has no other."""
         filled = np.fromiter(map(bool, map(str.strip, self.texts)), bool, len(self.texts))
-        return filled | ~np.isin(self.sentences, self.sentences[filled], kind="table")
+        lacks_others = np.isin(self.sentences, self.sentences[filled], invert=True, kind="table")
+        return np.asarray(filled | lacks_others)

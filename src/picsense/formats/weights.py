@@ -46,7 +46,8 @@ class WeightFile:
                 log.warning("%s gives no weight to %s.", self.path, _describe(unweighted))
             return dense | sparse
         has_positions = value_names("", len(dense)) in (list(dense), listed)
-        if len(dense) == len(listed) and (has_positions or not dense.keys() & set(listed)):
+        is_renamed = _places(dense) == _places(listed) and dense.keys().isdisjoint(listed)
+        if is_renamed or (has_positions and len(dense) == len(listed)):
             if not has_positions:
                 log.warning("The names in %s are not the list's. They go by position.", self.path)
             return dict(zip(listed, dense.values(), strict=True)) | sparse
@@ -115,6 +116,10 @@ def _add(line: str, groups: dict[str, list[float]]) -> None:
 
 def _features(values: Iterable[str]) -> set[str]:
     return {name.partition("[")[0] for name in values}
+
+
+def _places(values: Iterable[str]) -> list[str]:
+    return [name.partition("[")[2] for name in values]
 
 
 def _describe(names: Sequence[str]) -> str:

@@ -4,22 +4,27 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from picsense.text.marks import has_subword_marks, is_escaped_twice
+from picsense.text import marks
 
 Files = Mapping[Path, Sequence[str]]
 
-_MEND = "Mend the file, or give score --mend"
 _LOOSE_STOP = re.compile(r"\s[.!?]\s*$")
 _ATTACHED_STOP = re.compile(r"\w[.!?]\s*$")
 
 
 def advise(hypotheses: Files, references: Files, tokenized: bool) -> Iterator[str]:
     files = {**hypotheses, **references}
+    faults = {
+        "holds subword marks (@@ or ▁)": marks.has_subword_marks,
+        "is escaped twice (&amp; apos ; for &apos;)": marks.is_escaped_twice,
+        "has accents apart from their letters (NFD)": marks.is_decomposed,
+    }
+    if tokenized:
+        faults["has no-break spaces, at which METEOR does not split,"] = marks.has_no_break_space
     for path, lines in files.items():
-        if where := _where(lines, has_subword_marks):
-            yield f"{path} holds subword marks (@@ or ▁) {where}. {_MEND}"
-        if where := _where(lines, is_escaped_twice):
-            yield f"{path} is escaped twice (&amp; apos ; for &apos;) {where}. {_MEND}"
+        for fault, has_fault in faults.items():
+            if where := _where(lines, has_fault):
+                yield f"{path} {fault} {where}. Mend the file, or give score --mend"
         if where := _where(lines, lambda line: not line.strip()):
             yield f"{path} is empty {where}"
     split = [path for path, lines in files.items() if _mostly(lines, _LOOSE_STOP.search)]

@@ -13,7 +13,7 @@ from picsense.metrics import significance
 from picsense.metrics.lexical import LexicalAccuracy
 from picsense.metrics.meteor.metric import PARAMETERS, Meteor
 from picsense.metrics.sacre import Sacre, Ter, sacre_bleu, sacre_chrf
-from picsense.text.marks import escape_once, join_subwords
+from picsense.text.marks import mended
 from picsense.text.moses import TaskTokenizer
 from picsense.toolkit.advice import advise
 from picsense.toolkit.settings import METRICS, Scoring
@@ -59,7 +59,7 @@ def score_files(
     """Score each file of hypotheses. What several systems have in common is measured once.
 
     `metrics` defaults to all that the language has. `lexical` is a file of items for lexical
-    translation accuracy. `mend` removes subword marks and double escapes first. `test`, which is
+    translation accuracy. `mend` first removes the faults that are warned of. `test`, which is
     bootstrap or randomization, compares each system with the first.
     """
     scoring = scoring or Scoring()
@@ -74,7 +74,7 @@ def score_files(
         raise InputError(f"{hypotheses[0]} is empty")
     if mend:
         language = scoring.code
-        texts = [[escape_once(join_subwords(line), language) for line in lines] for lines in texts]
+        texts = [[mended(line, language) for line in lines] for lines in texts]
     systems, expected = texts[: len(hypotheses)], texts[len(hypotheses) :]
     for note in advise(
         dict(zip(hypotheses, systems, strict=True)),
