@@ -1,5 +1,6 @@
 """`picsense serve`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -45,6 +46,8 @@ def serve(
     ] = None,
 ) -> None:
     """Serve LibreTranslate's API with pictures, and pages to try and review translations."""
+    # Before NumPy loads: its idle threads spin after each small product, for 10 ms a request.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from picsense.jobs.review import Review
     from picsense.jobs.settings import Settings
     from picsense.text.languages import language_code
