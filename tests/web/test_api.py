@@ -66,7 +66,7 @@ def test_a_choice_overrules_the_picture_and_is_explained(server, examples):
     fields = BAT | {"choices": json.dumps({"bat": "flying mammal"}), "explain": "true"}
     files = {"image": (examples / "baseball-bat.png").read_bytes()}
     reply = server.post("/translate", data=fields, files=files).json()
-    assert "Flederm" in reply["translatedText"]
+    assert "Fledermaus" in reply["translatedText"]
     (word,) = reply["explanation"]["words"]
     assert (word["word"], word["choice"]) == ("bat", "flying mammal")
     seen = max(word["senses"], key=lambda sense: sense["evidence"]["picture"])

@@ -25,7 +25,7 @@ def test_drop_type_and_switch(page, server, examples):
 
     animal = page.get_by_role("button", name="Fledermaus flying mammal")
     animal.click()
-    expect(translation).to_contain_text("Flederm")
+    expect(translation).to_contain_text("Fledermaus")
     expect(animal).to_have_attribute("aria-pressed", "true")
     expect(animal).to_be_focused()
     assert club.inner_text() == evidence
@@ -36,7 +36,7 @@ def test_drop_type_and_switch(page, server, examples):
     expect(translation).to_contain_text("chauve-souris")
 
     page.evaluate(DROP, [list(b"no picture"), "<b>notes</b>.png"])
-    expect(page.get_by_role("alert")).to_contain_text("is not a picture")
+    expect(page.get_by_role("alert")).to_contain_text("not a picture")
     expect(page.locator("#file-name")).to_contain_text("<b>notes</b>.png")
     expect(translation).to_be_empty()
     page.get_by_role("button", name="Remove").click()
