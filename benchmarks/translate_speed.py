@@ -23,12 +23,13 @@ def many(examples: list[corpora.Example], folder: Path) -> None:
     def bleu(texts: list[str]) -> str:
         return f"BLEU {corpus_bleu(texts, [[e.references['de'] for e in examples]]).score:.2f}"
 
-    source, target = folder / "in.csv", folder / "out.csv"
+    source = folder / "in.csv"
     with source.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("text", "image"), *((e.text, e.image) for e in examples)])
     peer = run_python(PEER, stdin="\n".join(example.text for example in examples))
     report("transformers", peer, peer, bleu(peer.output.splitlines()))
     for option in ("--no-images", "--images"):
+        target = folder / f"out{option}.csv"
         run = run_python(*TRANSLATE, "--input", source, "--output", target, option)
         with target.open(encoding="utf-8", newline="") as file:
             texts = [row["translation_de"] for row in csv.DictReader(file)]

@@ -10,6 +10,7 @@ sentence has to be translated again:
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import cycle
 from statistics import mean
 
@@ -29,13 +30,14 @@ from picsense.vision.pictures import load_picture
 GRID = {
     "usual": (0, 0.5, 1),
     "rare": (0.5, 1, 2, 3),
-    "cue": (1, 2, 3, 4, 6),
+    "cue": (2, 3, 4, 6, 8),
     "meaning": (5, 10, 15, 20, 30, 40),
-    "settled": (1.5, 2, 2.5, 3, 3.5, 4.5),
+    "rare_text": (0.1, 0.25, 0.5, 1),
+    "slack": (0, 0.5, 1, 1.5, 2),
+    "settled": (0.5, 1, 1.5, 2, 3, 4),
     "field": (50, 100, 200, 400),
-    "trust": (0.5, 1, 1.5, 2, 3),
+    "trust": (1.1, 1.5, 2, 3),
     "trust_per_word": (0.25, 0.5, 0.75, 1, 1.5),
-    "trust_unknown": (0, 0.5, 1, 2, 3),
     "trust_joined": (0, 1, 2, 4),
 }
 WORTH = {
@@ -64,7 +66,7 @@ def observe(language: str) -> dict[str, list[Observed]]:
     generator = PretrainedGenerator(T5, "en", language)
     splitter = CaptionSplitter(generator.subwords, "en")
     predictor = LexiconPredictor(Lexicon(), language)
-    ordinary = corpora.ordinary_captions("tune")
+    ordinary = corpora.ordinary_captions("tune")[:800]
     ambiguous = corpora.senses_dev("tune")
     written = [Example(row["text"], None, row, row["word"]) for row in corpora.text_senses()]
     sets = {
@@ -144,6 +146,7 @@ def measure(sets: dict[str, list[Observed]], weights: Weights, language: str) ->
 def main() -> None:
     observed = {language: observe(language) for language in ("de", "fr")}
 
+    @cache
     def worth(weights: Weights) -> float:
         figures = [measure(sets, weights, language) for language, sets in observed.items()]
         return sum(WORTH[name] * value for each in figures for name, value in each.items())

@@ -86,6 +86,7 @@ def tiny_marian(tmp_path_factory):
     pad = len(names) - 1
     sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     model = MarianMTModel(
         MarianConfig(
             vocab_size=len(names),

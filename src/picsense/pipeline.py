@@ -9,7 +9,8 @@ from picsense.rank.selectors import Weighted
 from picsense.types import Candidate, Generator, Segment, SenseGuess, SensePredictor
 
 # In order of rank: a sound translation, the overruling senses, the other senses, the model's score.
-_SELECTOR = Weighted({"fault": -10_000, "placed": 100, "senses": 10, "model": 1})
+# A made candidate beats its equal from the beam, where a rarer noun often has the wrong article.
+_SELECTOR = Weighted({"fault": -10_000, "placed": 100, "made": 50, "senses": 10, "model": 1})
 
 
 @dataclass(frozen=True)
@@ -34,20 +35,14 @@ class Pipeline:
             return [Outcome([], beam) for beam in beams]
         drafts = [beam[0].text for beam in beams]
         guesses = self._predictor.predict(segments, drafts)
-        for segment, found, beam in zip(segments, guesses, beams, strict=True):
-            self._matches.add(segment, found, beam)
-        missing = [_missing(found, beam) for found, beam in zip(guesses, beams, strict=True)]
-        made = self._donors.generate(segments, missing, drafts)
+        made = self._donors.generate(segments, list(map(_overruling, guesses)), drafts)
         outcomes = []
         for segment, found, beam, more in zip(segments, guesses, beams, made, strict=True):
-            self._matches.add(segment, found, more)
+            self._matches.add(segment, found, beam + more)
             outcomes.append(Outcome(found, _SELECTOR.order(beam + more)))
         return outcomes
 
 
-def _missing(guesses: Sequence[SenseGuess], beam: Sequence[Candidate]) -> list[SenseGuess]:
-    """The overruling guesses, one for each word, unless a sound candidate holds them all."""
-    wanted = [guess for guess in guesses if guess.overrules]
-    if any(c.features["placed"] == len(wanted) and not c.features["fault"] for c in beam):
-        return []
-    return list({guess.start: guess for guess in wanted}.values())
+def _overruling(guesses: Sequence[SenseGuess]) -> list[SenseGuess]:
+    """The guesses for which the draft has to change, one for each word."""
+    return list({guess.start: guess for guess in guesses if guess.overrules}.values())

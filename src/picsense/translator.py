@@ -1,8 +1,9 @@
 """The public API: captions and pictures in, translations out."""
 
+import copy
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from picsense.text.inflection import expressed
 from picsense.text.languages import language_code
 from picsense.text.protection import unmask
 from picsense.translation import SenseReport, SentenceReport, Translation, WordReport
-from picsense.types import Picture, Segment, SenseGuess
+from picsense.types import Generator, Picture, Segment, SenseGuess
 from picsense.vision import siglip
 from picsense.vision.pictures import PictureSource, load_pictures
 
@@ -80,11 +81,10 @@ class Translator:
             target=self.target,
             is_noun=lambda word: bool(lexicon.senses(word)),
         )
-        predictor = None
+        self._predictor = None
         if self.uses_pictures:
-            predictor = LexiconPredictor(lexicon, self.target, picture_gender)
-        sound = SoundGenerator(self._generator, self.source, self.target)
-        self._pipeline = Pipeline(sound, predictor, self.target)
+            self._predictor = LexiconPredictor(lexicon, self.target, picture_gender)
+        self._pipeline = self._pipeline_on(self._generator)
 
     def translate(
         self,
@@ -121,6 +121,16 @@ class Translator:
             minilm.sentence_encoder()
             siglip.picture_encoder()
             siglip.text_encoder_folder()
+
+    def through(self, wrap: Callable[[Generator], Generator]) -> "Translator":
+        """A twin that calls the model through `wrap`, as a server does to merge its requests."""
+        twin = copy.copy(self)
+        twin._pipeline = self._pipeline_on(wrap(self._generator))
+        return twin
+
+    def _pipeline_on(self, generator: Generator) -> Pipeline:
+        sound = SoundGenerator(generator, self.source, self.target)
+        return Pipeline(sound, self._predictor, self.target)
 
     def _read(self, queries: Sequence[Query]) -> list[_Request]:
         pictures = load_pictures([q.image for q in queries]) if self.uses_pictures else None
@@ -165,10 +175,18 @@ class Translator:
             words = []
             for guess in outcome.guesses:
                 is_in = self._is_placed(guess, outcome)
-                if guess.overrules and not is_in and guess.best.noun:
+                if (
+                    guess.overrules
+                    and not is_in
+                    and guess.best.noun
+                    and not winner.features["fault"]
+                ):
                     problems.append(f"could not put '{guess.best.noun.lemma}' for '{guess.word}'")
                 words.append(_word_report(guess, changed=guess.overrules and is_in))
             reports.append(_sentence_report(caption, sentence, words, outcome))
+        heard = {(w.word.lower(), w.choice) for report in reports for w in report.words}
+        for word, name in request.choices.items() - heard:
+            problems.append(f"the choice of '{name}' for '{word}' matches no word and sense")
         text = caption.assemble([outcome.candidates[0].text for outcome in outcomes])
         confidence = 0.0 if request.errors else math.prod(map(_confidence, outcomes))
         return Translation(request.text, text, tuple(reports), tuple(problems), confidence)
@@ -181,9 +199,17 @@ class Translator:
 
 
 def _confidence(outcome: Outcome) -> float:
+    """The chance that each noun is right. Senses that share the chosen noun all count for it."""
     if outcome.candidates[0].features["fault"]:
         return 0.0
-    return math.prod(max(guess.probabilities) for guess in outcome.guesses)
+    return math.prod(
+        sum(
+            p
+            for sense, p in zip(g.senses, g.probabilities, strict=True)
+            if sense.noun == g.best.noun
+        )
+        for g in outcome.guesses
+    )
 
 
 def _word_report(guess: SenseGuess, changed: bool) -> WordReport:

@@ -5,10 +5,14 @@ from pathlib import Path
 from typing import Protocol
 
 from picsense.errors import ModelError
-from picsense.generate.pretrained import PretrainedGenerator
+from picsense.generate.pretrained import BEAM, PretrainedGenerator
 from picsense.generate.subwords import Subwords
+from picsense.lexicon.lexicon import LANGUAGES
 from picsense.models import MANIFEST, RECORD
+from picsense.text.inflection import DECLINED
 from picsense.types import Generator
+
+WIDE_BEAM = 10
 
 
 class LimitedGenerator(Generator, Protocol):
@@ -21,11 +25,13 @@ class CaptionGenerator(LimitedGenerator, Protocol):
 
 
 def load_generator(model: str, source: str, target: str, device: str) -> CaptionGenerator:
+    # In a language without donors, the picture can only choose among the beam's candidates.
+    beam = WIDE_BEAM if source == "en" and target in set(LANGUAGES) - set(DECLINED) else BEAM
     if is_own(model):
         from picsense.generate.trained import TrainedGenerator
 
-        return TrainedGenerator(model, source, target, device)
-    return PretrainedGenerator(model, source, target, device)
+        return TrainedGenerator(model, source, target, device, beam)
+    return PretrainedGenerator(model, source, target, device, beam)
 
 
 def is_own(model: str | os.PathLike[str]) -> bool:

@@ -21,6 +21,8 @@ from picsense.types import Candidate, Generator, Noun, Segment, SenseGuess
 
 ATTEMPTS = 4
 
+_IN_PHRASE = re.compile(r"\bin(?= (an?|the) (\w+ )?$)")
+
 
 @dataclass(frozen=True)
 class Loan:
@@ -33,7 +35,7 @@ class Loan:
 
 
 class DonorGenerator:
-    """Candidates with the feature `placed`: how many overruling senses were put in."""
+    """Candidates with the features `made`, and `placed`: how many overruling senses were put in."""
 
     def __init__(self, generator: Generator, language: str) -> None:
         self._generator = generator
@@ -45,7 +47,7 @@ class DonorGenerator:
         wanted: Sequence[Sequence[SenseGuess]],
         drafts: Sequence[str],
     ) -> list[list[Candidate]]:
-        """For each segment, a candidate that holds the best sense of each guess, if one can be made."""
+        """For each segment, a candidate with the best sense of each guess, if one can be made."""
         made = [_bare_noun(s, guesses) for s, guesses in zip(segments, wanted, strict=True)]
         plans = {
             i: self._plans(segments[i].text, guesses, drafts[i])
@@ -53,7 +55,7 @@ class DonorGenerator:
             if guesses and not made[i] and self._language in DECLINED
         }
         while tries := {i: loans for i in plans if not made[i] and (loans := next(plans[i], None))}:
-            sources = [Segment(_lend(segments[i].text, loans)) for i, loans in tries.items()]
+            sources = [Segment(self._lend(segments[i].text, loans)) for i, loans in tries.items()]
             beams = self._generator.generate(sources)
             for (i, loans), beam in zip(tries.items(), beams, strict=True):
                 sound = (candidate for candidate in beam if not candidate.features["fault"])
@@ -89,12 +91,19 @@ class DonorGenerator:
             if swaps and not in_source and not self._pattern(swaps).search(draft):
                 yield Loan(guess, donor.word, swaps)
 
+    def _lend(self, text: str, loans: Sequence[Loan]) -> str:
+        for loan in sorted(loans, key=lambda loan: -loan.guess.start):
+            start, end, sense = loan.guess.start, loan.guess.end, loan.guess.best
+            if self._language == "de" and sense.kind == "ground":  # in a field, auf einer Wiese
+                text = _IN_PHRASE.sub("on", text[:start]) + text[start:]
+            text = english.replace_noun(text, start, end, loan.donor, sense.plural)
+        return text
+
     def _pattern(self, swaps: dict[str, str]) -> re.Pattern[str]:
         forms = "|".join(swaps)
         if self._language == "de":  # The donor may end a compound: Baseballkoffer.
-            return re.compile(
-                rf"\b(?P<head>[A-ZÄÖÜ]\w\w+(?={forms.lower()}))?(?P<form>(?(head)(?:{forms.lower()})|(?:{forms})))\b(?!-)"
-            )
+            head = rf"(?P<head>[A-ZÄÖÜ]\w\w+(?={forms.lower()}))?"
+            return re.compile(rf"\b{head}(?P<form>(?(head)(?:{forms.lower()})|(?:{forms})))\b(?!-)")
         return re.compile(rf"(?i)(?<![\w-])(?P<head>)(?P<form>{forms})(?![\w-])")
 
     def _repay(self, candidate: Candidate, loans: Sequence[Loan]) -> Candidate | None:
@@ -110,7 +119,7 @@ class DonorGenerator:
                 new for old, new in loan.swaps.items() if old.lower() == match["form"].lower()
             )
             text = _splice(text, match, form)
-        features = {**candidate.features, "placed": float(len(loans))}
+        features = {**candidate.features, "placed": float(len(loans)), "made": 1.0}
         return Candidate(text, system="donor", features=features)
 
 
@@ -133,15 +142,8 @@ def form_swaps(donor: Noun, wanted: Noun, plural: bool, language: str) -> dict[s
     ):
         for spelling in spellings(old, donor):
             if swaps.setdefault(spelling, new) != new:
-                return {}  # One form of the donor covers two cases that the wanted noun tells apart.
+                return {}  # The wanted noun tells apart two cases that the donor does not.
     return swaps
-
-
-def _lend(text: str, loans: Sequence[Loan]) -> str:
-    for loan in sorted(loans, key=lambda loan: -loan.guess.start):
-        guess = loan.guess
-        text = english.replace_noun(text, guess.start, guess.end, loan.donor, guess.best.plural)
-    return text
 
 
 def _splice(text: str, match: re.Match[str], form: str) -> str:
@@ -168,4 +170,4 @@ def _bare_noun(segment: Segment, guesses: Sequence[SenseGuess]) -> list[Candidat
     ):
         return []
     text = segment.text[: guess.start] + form + segment.text[guess.end :]
-    return [Candidate(text, system="lexicon", features={"fault": 0.0, "placed": 1.0})]
+    return [Candidate(text, system="lexicon", features={"fault": 0.0, "placed": 1.0, "made": 1.0})]

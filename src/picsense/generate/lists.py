@@ -49,7 +49,8 @@ def nbest_lists(
         )
     elif target is None:
         raise InputError(
-            f"{models[0]} is no folder from `picsense train --arch`. If it is a pretrained model, name the target language with --to"
+            f"{models[0]} is no folder from `picsense train --arch`. "
+            "If it is a pretrained model, name the target language with --to"
         )
     else:
         languages = language_code(source), language_code(target)

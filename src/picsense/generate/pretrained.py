@@ -61,7 +61,7 @@ class PretrainedGenerator:
         ranked = sorted(sources, key=lambda text: -len(sources[text]))
         workers = self._translator.num_translators
         size = _CPU_BATCH if self._translator.device == "cpu" else _GPU_BATCH
-        pending = {}
+        pending: dict[str, Any] = {}
         for start in range(0, len(ranked), size * workers):
             # Dealt out like cards, a round of sentences keeps every worker busy equally long.
             cards = ranked[start : start + size * workers]
@@ -75,6 +75,8 @@ class PretrainedGenerator:
             asynchronous=True,
             beam_size=self._beam,
             num_hypotheses=self._beam,
+            # A wide beam is for its list, where short hypotheses must not end the search early.
+            patience=2 if self._beam > BEAM else 1,
             max_input_length=0,
             max_decoding_length=min(3 * max(map(len, sources)) + 10, _MOST_PIECES),
             disable_unk=True,

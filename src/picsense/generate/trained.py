@@ -13,8 +13,6 @@ from picsense.models.search import Hypothesis, search_all
 from picsense.models.workers import choose_device, spare_the_allocator, workers
 from picsense.types import Candidate, Segment
 
-BEAM = 10  # Wide, since in a language without donors the picture can only choose among these.
-
 _MOST_PIECES = 500
 
 
@@ -29,7 +27,7 @@ class Ensemble:
         self,
         folders: Sequence[str | os.PathLike[str]],
         device: str = "auto",
-        beam: int = BEAM,
+        beam: int = 5,
         threads: int | None = None,
     ) -> None:
         models = [load_model(Path(folder)) for folder in folders]
@@ -66,8 +64,8 @@ class Ensemble:
 class TrainedGenerator:
     """Text as people write it, in and out, whatever form the model was trained on."""
 
-    def __init__(self, folder: str, source: str, target: str, device: str = "auto") -> None:
-        self._ensemble = Ensemble([folder], device)
+    def __init__(self, folder: str, source: str, target: str, device: str, beam: int) -> None:
+        self._ensemble = Ensemble([folder], device, beam)
         model = self._ensemble.model
         learnt = model.source.language or source, model.target.language or target
         if learnt != (source, target):

@@ -73,7 +73,7 @@ class ConditionalGRU(Network):
         for inputs in self.first_inputs(embedded).unbind(2):
             h = _gru(inputs, first(h), h)
             gates, query = second(h).split(3 * h.shape[-1], dim=-1)
-            # A sigmoid is tanh up to scale and shift, which softmax ignores, at a third of the cost.
+            # The sigmoid is tanh, scaled and shifted, at a third of the cost.
             energies = (keys + query[:, :, None]).sigmoid() @ (4 * self.energy)
             contexts.append(mix(attention_weights(energies[..., 0] + padding)))
             h = _gru(read(contexts[-1]) + self.second_bias, gates, h)
@@ -108,7 +108,8 @@ def _stepwise(matrix: Tensor, rows: tuple[int, int], steps: int) -> Callable[[Te
     if not (torch.is_grad_enabled() and matrix.requires_grad):
         return lambda x: x @ matrix
     inputs: list[Tensor] = []
-    zeros = _LateGradient.apply(matrix, inputs, (*rows, steps, matrix.shape[-1])).unbind(2)
+    shape = (*rows, steps, matrix.shape[-1])
+    zeros = _LateGradient.apply(matrix, inputs, shape).unbind(2)  # type: ignore[no-untyped-call]
     constant = matrix.detach()
 
     def multiply(x: Tensor) -> Tensor:

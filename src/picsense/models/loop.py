@@ -56,7 +56,9 @@ class Loop:
         self._pool = pool
         self._train, self._valid = map(learner.encode, corpora)
         tokenize = "none" if tokenised else "13a"
-        self._bleu = BLEU(force=True, tokenize=tokenize, references=[corpora[1].targets])
+        self._bleu = BLEU(
+            force=True, effective_order=True, tokenize=tokenize, references=[corpora[1].targets]
+        )
         size = min(settings.batch, max(_pieces(self._train) // _FEWEST_UPDATES, 128))
         self._parts = math.ceil(size / CPU_BATCH) if device.type == "cpu" else 1
         self._batch = size // self._parts
@@ -72,7 +74,7 @@ class Loop:
     def run(
         self, on_update: Callable[[int, int], None], on_epoch: Callable[[list[Epoch]], None]
     ) -> tuple[Tensor, Result]:
-        """Train to the end. The weights are the best epochs' average, unless one alone is better."""
+        """Train to the end. Gives the best epochs' average, unless one alone is better."""
         while (
             len(self.progress.epochs) < self._settings.epochs
             and self.progress.epochs_without_gain() < self._settings.patience

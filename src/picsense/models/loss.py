@@ -18,18 +18,18 @@ def cross_entropy(
     pad: int = PAD,
     bias: Tensor | None = None,
 ) -> Tensor:
-    """The summed negative log-probability of `targets` under the scores `hidden @ vectors.T + bias`.
+    """The summed negative log-probability of `targets` given `hidden @ vectors.T + bias`.
 
-    Its value is not smoothed, so that it reads as a perplexity; its gradient is. The bias gets none.
+    Only its gradient is smoothed, so the value is a log-perplexity. The bias gets no gradient.
     """
     real = (targets != pad).flatten().nonzero()[:, 0]
     # Rows of zeros round the count up, for fewer shapes. They add nothing to any gradient.
     rows = nn.functional.pad(
         hidden.flatten(0, -2).index_select(0, real), (0, 0, 0, -len(real) % 32)
     )
-    return torch.as_tensor(
-        _CrossEntropy.apply(rows, vectors, targets.flatten()[real], smoothing, bias)
-    )
+    wanted = targets.flatten()[real]
+    loss: Tensor = _CrossEntropy.apply(rows, vectors, wanted, smoothing, bias)  # type: ignore[no-untyped-call]
+    return loss
 
 
 class _CrossEntropy(torch.autograd.Function):

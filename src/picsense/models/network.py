@@ -44,7 +44,7 @@ def _long_mask(size: int, rate: float, dtype: torch.dtype, device: torch.device)
 
 @dataclass
 class State:
-    """What a decoder knows. A sentence's hypotheses are neighbouring rows, equally many for each."""
+    """What a decoder knows. Each sentence has equally many hypotheses, in neighbouring rows."""
 
     source: list[Tensor]
     """Each with a row for each sentence, which its hypotheses share."""

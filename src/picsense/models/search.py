@@ -30,14 +30,18 @@ class Hypothesis:
 
 
 def search_all(
-    networks: Sequence[Network], sources: Sequence[Pieces], beam: int, pool: Executor
+    networks: Sequence[Network],
+    sources: Sequence[Pieces],
+    beam: int,
+    pool: Executor,
+    longest: int | None = None,
 ) -> list[list[Hypothesis]]:
     """`beam_search` for any number of sentences, in batches of like length."""
     order = sorted(range(len(sources)), key=lambda i: -len(sources[i]))
     size = _CPU_BATCH if networks[0].output_vectors.is_cpu else _GPU_BATCH
     ranked = [sources[i] for i in order]
     batches = [ranked[run] for run in runs([len(source) * beam for source in ranked], size)]
-    found = pool.map(lambda batch: beam_search(networks, batch, beam), batches)
+    found = pool.map(lambda batch: beam_search(networks, batch, beam, longest), batches)
     by_index = dict(zip(order, (each for batch in found for each in batch), strict=True))
     return [by_index[i] for i in range(len(sources))]
 
@@ -48,8 +52,8 @@ def beam_search(
 ) -> list[list[Hypothesis]]:
     """Up to `beam` translations of each source, best first, of at most `longest` pieces.
 
-    The beam stays full, and a sentence leaves the batch once `beam` hypotheses have ended among
-    the best `beam` of their step. Costs O(length × beam × vocabulary) for each sentence.
+    The beam stays full. A sentence leaves the batch once `beam` hypotheses have ended that score
+    better, for each piece, than any that goes on. Costs O(length × beam × vocabulary) for each sentence.
     """
     device = networks[0].output_vectors.device
     states = [network.encode(padded(sources, device)) for network in networks]
@@ -75,9 +79,8 @@ def beam_search(
         ):
             ended[active[place]].append(Hypothesis(text, members, cut))
         scores[ends | ~totals.isfinite()] = -math.inf
-        going = [
-            n for n, cut in enumerate(at_limit.tolist()) if not cut and len(ended[active[n]]) < beam
-        ]
+        leaders = (scores.mean(dim=2).amax(dim=1) / pieces.shape[1]).tolist()
+        going = [n for n, best in enumerate(leaders) if _can_place(best, ended[active[n]], beam)]
         active = [active[n] for n in going]
         i = torch.tensor(going, dtype=torch.long, device=device)[:, None]
         j = ends[i[:, 0]].argsort(dim=1, stable=True)[:, :beam]
@@ -86,6 +89,10 @@ def beam_search(
         for state in states:
             state.keep(rows, i[:, 0])
     return [sorted(found, key=lambda h: -h.score)[:beam] for found in ended]
+
+
+def _can_place(score: float, ended: Sequence[Hypothesis], beam: int) -> bool:
+    return score > -math.inf and sum(hypothesis.score >= score for hypothesis in ended) < beam
 
 
 def _log_probabilities(network: Network, hidden: Tensor) -> Tensor:

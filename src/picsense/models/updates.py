@@ -12,7 +12,7 @@ _LONGEST_GRADIENT = 1.0
 
 
 class Updater:
-    """With every trainable weight in one vector, AdamW, clipping and averaging are one call each."""
+    """With all the weights in one vector, AdamW, clipping and averaging are one call each."""
 
     def __init__(self, network: nn.Module, device: torch.device) -> None:
         self._parameters = trainable(network)

@@ -13,7 +13,7 @@ from picsense.models.network import END, PAD, UNKNOWN
 
 class Vocabulary:
     def __init__(self, model: bytes, order: Sequence[int], outputs: int) -> None:
-        """`order` holds SentencePiece's id for each of ours. The first `outputs` are the target's."""
+        """`order` has SentencePiece's id for each of ours. The target's `outputs` come first."""
         self.model, self.order, self.outputs = model, list(order), outputs
         self._processor = SentencePieceProcessor(model_proto=model)
         self._ids = {theirs: ours for ours, theirs in enumerate(order)}

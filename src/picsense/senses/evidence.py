@@ -23,6 +23,8 @@ from picsense.vision.pictures import is_blank
 if TYPE_CHECKING:
     from picsense.types import Vectors
 
+_LITTLE_CONTEXT = 2  # content words
+
 
 @dataclass(frozen=True)
 class Sight:
@@ -84,10 +86,10 @@ class Observer:
         self, mention: Mention, segment: Segment, draft: str, sight: Sight | None, shift: Vectors
     ) -> Evidence:
         entries = mention.entries
-        senses = senses_of(entries, mention.plural, self._language)
+        context = max(len(set(fold(segment.text).split()) - english.FUNCTION_WORDS) - 1, 0)
+        senses = senses_of(entries, mention.plural, self._language, context > _LITTLE_CONTEXT)
         stems = _stems(_caption(segment)) - _stems(mention.word)
         drafted = expressed(senses, draft, self._language)
-        content = set(fold(segment.text).split()) - english.FUNCTION_WORDS
         return Evidence(
             mention=mention,
             senses=senses,
@@ -96,8 +98,8 @@ class Observer:
             sight=sight,
             looks=sight.log_odds(self._vectors.looks(entries)) if sight else np.zeros(0, "f"),
             drafted=drafted,
-            copied=not drafted and fold(mention.word) in fold(draft).split(),
-            context=max(len(content) - 1, 0),
+            copied=not drafted and _is_copied(mention, segment.text, draft),
+            context=context,
         )
 
 
@@ -105,7 +107,10 @@ def look_at(pictures: Sequence[Picture | None]) -> list[Sight | None]:
     """The sight of each picture that is there and not blank."""
     shown = [picture for picture in dict.fromkeys(pictures) if picture and not is_blank(picture)]
     sights = {
-        picture: Sight(vector, -np.sort(-siglip.LOGIT_SCALE * (all_looks() @ vector)))
+        # Not `@`, which for one vector wakes the BLAS threads and leaves them spinning.
+        picture: Sight(
+            vector, -np.sort(-siglip.LOGIT_SCALE * np.einsum("ij,j", all_looks(), vector))
+        )
         for picture, vector in zip(shown, siglip.embed_pictures(shown), strict=True)
     }
     return [sights.get(picture) if picture else None for picture in pictures]
@@ -113,9 +118,13 @@ def look_at(pictures: Sequence[Picture | None]) -> list[Sight | None]:
 
 @lru_cache(maxsize=4096)
 def senses_of(
-    entries: tuple[Entry, ...], plural: tuple[bool, ...], language: str
+    entries: tuple[Entry, ...], plural: tuple[bool, ...], language: str, informed: bool = False
 ) -> tuple[Sense, ...]:
-    """A word's entries in one language. One sense's own noun is no synonym of another."""
+    """A word's entries in one language.
+
+    One sense's own noun counts as another's synonym only if the translator was `informed` by
+    context. The English word itself never does, since models copy what they do not know.
+    """
     wordings = [entry.wordings[language] for entry in entries]
     own = [
         {
@@ -126,7 +135,7 @@ def senses_of(
         }
         for wording in wordings
     ]
-    taken = set().union(*own)
+    taken = guessed_forms(entries[0].word, language).union(*([] if informed else own))
     senses = []
     for entry, wording, words, many in zip(entries, wordings, own, plural, strict=True):
         noun = wording.noun
@@ -136,6 +145,15 @@ def senses_of(
             Sense(entry.name, frozenset(words | synonyms - taken), noun, many, entry.kind)
         )
     return tuple(senses)
+
+
+def _is_copied(mention: Mention, source: str, draft: str) -> bool:
+    """Copied together with the word before it, it is part of a loan: *Hot Dog*."""
+    word, before = fold(mention.word), fold(source[: mention.start]).split()[-1:]
+    is_loan = (
+        before and before[0] not in english.FUNCTION_WORDS and f"{before[0]} {word}" in fold(draft)
+    )
+    return word in fold(draft).split() and not is_loan
 
 
 def _caption(segment: Segment) -> str:
@@ -150,7 +168,7 @@ def _neutral(mention: Mention) -> str:
 def _stems(text: str) -> frozenset[str]:
     """Content words, cut so that "swing", "swings" and "swinging" meet."""
     stems = set()
-    for word in set(fold(text).split()) - english.FUNCTION_WORDS:
+    for word in set(fold(text).split()) - english.FUNCTION_WORDS - english.VAGUE:
         word = (english.singulars(word) or [word])[0]
         word = re.sub(r"^(.*[aeiouy].*)(?:ing|ed)$", r"\1", word)
         stems.add(re.sub(r"([^ls])\1$", r"\1", word.removesuffix("e") if len(word) > 4 else word))

@@ -33,20 +33,25 @@ _FRENCH_DETERMINERS = {"m": ("un", "le", "ce", "cet", "du", "au"), "f": ("une", 
 class GenderReader:
     vectors: SenseVectors
     language: str
-    lead: float = 2.0
-    """The log-odds by which one gender must beat the other, both together and nobody."""
+    lead: float = 3.0
+    """The log-odds by which one gender must beat the other."""
     field: int = 600
     """The person's description must beat the lexicon's sense of this rank."""
 
     def from_picture(
         self, mention: Mention, entry: Entry, sight: Sight, draft: str
     ) -> SenseGuess | None:
-        man, woman, *others, role = sight.log_odds(self.vectors.looks([*PORTRAITS, entry])).tolist()
-        is_clear = abs(man - woman) >= self.lead and max(man, woman) > max(others)
-        if not is_clear or (entry.looks and role < sight.field[self.field]):
+        role = sight.log_odds(self.vectors.looks([entry]))[0]
+        if not (odds := self.seen(sight)) or (entry.looks and role < sight.field[self.field]):
             return None
-        lower = min(man, woman)
-        return self._guess(mention, entry, {"picture": [man - lower, woman - lower]}, draft)
+        return self._guess(mention, entry, {"picture": odds}, draft)
+
+    def seen(self, sight: Sight) -> list[float] | None:
+        """The log-odds of a man and of a woman, if the picture clearly shows one or the other."""
+        man, woman, *others = sight.log_odds(self.vectors.looks(PORTRAITS)).tolist()
+        if abs(man - woman) < self.lead or max(man, woman) <= max(others):
+            return None
+        return [man - min(man, woman), woman - min(man, woman)]
 
     def from_text(
         self, mention: Mention, entry: Entry, caption: str, draft: str

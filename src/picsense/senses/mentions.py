@@ -15,6 +15,17 @@ from picsense.text import english
 from picsense.text.protection import ORNAMENT
 
 _TOKEN = re.compile(rf"{ORNAMENT}|\w+(?:-\w+)*(?:'(?!s\b)[a-z]+)?|'s\b|[^\w\s\"“”]")
+_NAME_FOLLOWS = re.compile(r" (and |& )?[A-Z][a-z]")
+_BEFORE_PLAIN_VERBS = english.MODALS | {
+    "let",
+    "see",
+    "saw",
+    "watch",
+    "hear",
+    "heard",
+    "help",
+    "make",
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,8 @@ class Mention:
     """Whether the grammar shows it to be a noun that stands by itself."""
     counted: bool
     """Whether "a", "this" or the like shows that there is one of it."""
+    idiomatic: bool
+    """Whether it may melt into its verb, as in "take a picture"."""
     own: bool
     """Whether the entries are from the user's glossary."""
 
@@ -48,13 +61,29 @@ def find_mentions(text: str, lexicon: Lexicon, language: str) -> list[Mention]:
             continue
         entries, plural = zip(*found, strict=True)
         own = lexicon.is_own(entries[0])
-        is_name = text[start].isupper() and any(map(str.isalnum, before)) and not own
+        is_among_names = any(map(str.isalnum, before)) or _NAME_FOLLOWS.match(text, end)
+        is_name = text[start].isupper() and is_among_names and not own
         many = bool(english.singulars(words[i - 1])) and (any(plural) or text[end - 1] == "s")
-        if not is_name and not _is_verb(before, after, any(plural)):
-            alone = _opens_phrase(before, many) and _ends_phrase(after, many)
-            counted = _determiner(before) in english.SINGULAR_DETERMINERS
-            word = text[start:end]
-            mentions.append(Mention(word, start, end, entries, plural, alone, counted, own))
+        is_function_word = words[i - 1] in english.FUNCTION_WORDS and not _determiner(before)
+        if is_name or is_function_word or _is_verb(before, after, any(plural)):
+            continue
+        if not own and _is_modifier(words[i - 1], before, after, many):
+            continue
+        word = text[start:end]
+        is_bare = not any(map(str.isalnum, before + after))
+        mentions.append(
+            Mention(
+                word,
+                start,
+                end,
+                entries,
+                plural,
+                alone=_opens_phrase(before, many) and _ends_phrase(after, many),
+                counted=is_bare or _determiner(before) in english.SINGULAR_DETERMINERS,
+                idiomatic=_follows_light_verb(before),
+                own=own,
+            )
+        )
     return mentions
 
 
@@ -93,6 +122,25 @@ def _is_verb(before: Sequence[str], after: Sequence[str], plural: bool) -> bool:
     takes_object = following in english.DETERMINERS - {"that", "which", "whose", "all", "every"}
     return (
         takes_object and previous not in english.DETERMINERS and not english.is_adjective(previous)
+    )
+
+
+def _is_modifier(word: str, before: Sequence[str], after: Sequence[str], plural: bool) -> bool:
+    """Whether the word describes another: a white dog, dressed in white, a football player."""
+    following, previous = [*after, "", ""], (before or [""])[-1]
+    if word in english.ADJECTIVES:
+        is_listed = following[0] in ("and", "or", ",") and english.is_adjective(following[1])
+        is_introduced = _determiner(before) or previous in ("", "'s")
+        return is_listed or not is_introduced or not _ends_phrase(after, plural)
+    # What follows is a verb only if it has a verb's ending, or a modal asks for its plain form.
+    may_be_verb = following[0].endswith("s") or bool(_BEFORE_PLAIN_VERBS & set(before))
+    return not _ends_phrase(after, plural) and not may_be_verb
+
+
+def _follows_light_verb(before: Sequence[str]) -> bool:
+    *_, verb, article = ["", "", *before]
+    return article in english.LIGHT_VERBS or (
+        verb in english.LIGHT_VERBS and article in ("a", "an")
     )
 
 

@@ -36,23 +36,25 @@ class Weights:
 
     usual: float = 1.0
     """For the word's first sense."""
-    rare: float = 2.0
+    rare: float = 1.0
     """Against a sense marked rare."""
-    cue: float = 4.0
+    cue: float = 6.0
     """For each cue word, up to two."""
     meaning: float = 15.0
     """For each unit of cosine by which the caption moves the word towards a sense."""
+    rare_text: float = 0.25
+    """The share of the text's evidence that counts for a rare sense."""
+    slack: float = 1.0
+    """The part of a sense's lead in the text that is put down to chance."""
     settled: float = 2.0
-    """The lead at which the text settles the sense, and the picture is not heard."""
-    field: int = 200
+    """The lead at which the text settles the sense, and the picture cannot object."""
+    field: int = 100
     """A sense counts as seen by as much as it beats the lexicon's sense of this rank."""
-    trust: float = 1.0
-    """For the sense in the plain translation."""
-    trust_per_word: float = 0.75
+    trust: float = 1.1
+    """For the sense in the plain translation. Over `usual`, so that being usual is not enough."""
+    trust_per_word: float = 0.5
     """More, for each content word that the translator had to go on past the first two."""
-    trust_unknown: float = 2.0
-    """More, where its wording is none that the lexicon knows."""
-    trust_joined: float = 2.0
+    trust_joined: float = 1.0
     """More, where the word may be part of a compound."""
 
 
@@ -61,16 +63,18 @@ def weigh(
 ) -> SenseGuess | None:
     """None where nothing shows that the word is a noun."""
     mention, senses = evidence.mention, evidence.senses
-    if not (evidence.drafted or mention.alone or mention.own):
+    if not (evidence.drafted or (mention.alone and not mention.idiomatic) or mention.own):
         return None
     text = _text(evidence, weights)
     is_settled = settles(evidence, weights)
     picture = np.zeros_like(text)
-    if evidence.sight and not is_settled:
+    if evidence.sight:
         picture = (evidence.looks - evidence.sight.field[weights.field]).clip(0)
+        if is_settled:  # The picture may agree, but not object.
+            picture *= text == text.max()
     prior = [-weights.rare * entry.rare for entry in mention.entries]
     prior[0] += weights.usual
-    trust = _trust(evidence, weights, is_settled)
+    trust = _trust(evidence, weights)
     witnesses = {
         "prior": prior,
         "text": text.tolist(),
@@ -89,7 +93,7 @@ def weigh(
         return guess
     best = senses.index(guess.best)
     form = evidence.drafted.get(best)
-    is_sure = mention.counted or picture[best] > 0
+    is_sure = mention.counted or picture[best] > 0 or choice == guess.best.name
     overrules = form is None or (
         mention.alone and is_sure and _in_wrong_number(guess.best, form, language)
     )
@@ -114,17 +118,19 @@ def settles(evidence: Evidence, weights: Weights) -> bool:
 def _text(evidence: Evidence, weights: Weights) -> Vectors:
     """Each sense's lead over the word's average sense, if it has one."""
     scores = weights.cue * evidence.cues.clip(max=2) + weights.meaning * evidence.meaning
-    return np.asarray(scores - scores.mean(), np.float32).clip(0)
+    leads = (scores - scores.mean()) * [
+        weights.rare_text if e.rare else 1 for e in evidence.mention.entries
+    ]
+    return np.asarray(leads - weights.slack, np.float32).clip(0)
 
 
-def _trust(evidence: Evidence, weights: Weights, is_settled: bool) -> float:
+def _trust(evidence: Evidence, weights: Weights) -> float:
     mention = evidence.mention
     if not evidence.drafted and (mention.own or evidence.copied or evidence.context == 0):
         return 0.0
     return (
         weights.trust
         + weights.trust_per_word * max(evidence.context - 2, 0)
-        + weights.trust_unknown * (not evidence.drafted)
         + weights.trust_joined * (not mention.alone)
     )
 

@@ -54,6 +54,16 @@ ADJECTIVES = _set_of("""
     tasty sturdy fluffy furry lonely fast slow cheap expensive favorite favourite strange unusual
     special perfect simple plain elegant professional electric male female very most more really
 """)
+LIGHT_VERBS = _set_of("""
+    take takes taking took taken have has having had give gives giving gave make makes making made
+    do does doing did get gets getting got go goes going went
+""")
+"""With their object these often make one verb of another language: take a picture, have a bath."""
+VAGUE = LIGHT_VERBS | _set_of("""
+    look looks looking see seen use used using put show shows photo picture image like need want
+    buy find found big small large little old new good man woman person people thing
+""")
+"""Words that fit any subject, so that they are no cue to a sense."""
 MASCULINE = _set_of("""
     he him his himself man men male boy boys guy guys gentleman father dad son brother husband
     uncle grandfather boyfriend mr sir bearded beard mustache moustache

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from picsense.types import Noun, Sense
 
@@ -83,12 +83,13 @@ def expressed(senses: Sequence[Sense], text: str, language: str) -> dict[int, st
     """Which of a word's senses `text` holds, by index, each with the form that it has there.
 
     Where two overlap, the longer counts: *Fledermaus* is no *Maus*, *pomme de terre* no *pomme*.
+    Of a sense's forms, one in the number that it needs is preferred.
     """
     phrases = _phrases(text, language)
     found = [
         (index, form, span)
         for index, sense in enumerate(senses)
-        for form in sorted(sense.words & phrases.keys())
+        for form in sorted(sense.words & phrases.keys(), key=partial(_fit, sense, language))
         for span in phrases[form]
     ]
     return {
@@ -96,6 +97,10 @@ def expressed(senses: Sequence[Sense], text: str, language: str) -> dict[int, st
         for index, form, (start, end) in found
         if not any(a <= start and end <= b and b - a > end - start for _, _, (a, b) in found)
     }
+
+
+def _fit(sense: Sense, language: str, form: str) -> tuple[bool, str]:
+    return bool(sense.noun and form in forms(sense.noun, sense.plural, language)), form
 
 
 @lru_cache(maxsize=64)

@@ -5,16 +5,13 @@ that takes a third as long as a whole batch, and in an ordinary batch every othe
 for it. Here each translation has a thread of its own, and a second call joins the next round.
 """
 
-import copy
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 
-from picsense.generate.sound import SoundGenerator
 from picsense.machine import cores
-from picsense.pipeline import Pipeline
 from picsense.translator import Translator
 from picsense.types import Candidate, Generator, Segment
 
@@ -55,11 +52,7 @@ class Rounds:
 
     def joined(self, translator: Translator) -> Translator:
         """The same translator, for use in work that is given to `start`."""
-        shared = _Shared(self, translator._generator)
-        sound = SoundGenerator(shared, translator.source, translator.target)
-        twin = copy.copy(translator)
-        twin._pipeline = Pipeline(sound, translator._pipeline._predictor, translator.target)
-        return twin
+        return translator.through(lambda generator: _Shared(self, generator))
 
     def start(self, work: Callable[[], None]) -> None:
         def run() -> None:
