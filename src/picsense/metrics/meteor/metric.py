@@ -1,8 +1,8 @@
-"""The metric: candidate matches, the statistics of their alignment, and the formula."""
+"""The metric: its settings for each language, what makes two words match, and the formula."""
 
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from importlib.resources import files
 from itertools import chain
@@ -14,9 +14,10 @@ import numpy as np
 from picsense.errors import InputError, require
 from picsense.formats.nbest_table import Floats
 from picsense.metrics.base import Metric
-from picsense.metrics.meteor.alignment import EXACT, STEM, SYNONYM, Match, align, match
+from picsense.metrics.meteor.alignment import EXACT, STEM, SYNONYM
 from picsense.metrics.meteor.normalizer import Normalizer, tokens
 from picsense.metrics.meteor.paraphrases import Paraphrases
+from picsense.metrics.meteor.reference import Reference
 from picsense.metrics.meteor.wordnet import wordnet
 from picsense.text.languages import LANGUAGES, language_code
 
@@ -40,8 +41,6 @@ PARAMETERS = {
 }
 
 _Number = TypeVar("_Number", float, Floats)
-_Links = tuple[tuple[int, int], ...]
-"""The module and the position of each reference word that a word matches."""
 
 
 def formula(
@@ -145,7 +144,7 @@ class Meteor(Metric):
         rows: list[tuple[float, ...]] = []
         for texts, expected in zip(lists, references, strict=True):
             hypotheses = list(map(self._tokens, texts))
-            found = [map(self._against(self._tokens(text)), hypotheses) for text in expected]
+            found = [map(self._against(text).measure, hypotheses) for text in expected]
             rows += (
                 found[0]
                 if len(found) == 1
@@ -153,49 +152,9 @@ class Meteor(Metric):
             )
         return np.array(rows, float).reshape(-1, 7)
 
-    def _against(self, reference: list[str]) -> Callable[[list[str]], tuple[float, ...]]:
-        """What measures hypotheses against one reference, and remembers what they share."""
-        module_weights, weight = self.parameters.weights, self._weight
-        reference_weights = list(map(weight, reference))
-        places: dict[tuple[int, str], list[int]] = {}
-        for j, word in enumerate(reference):
-            for key in self._keys(word):
-                places.setdefault(key, []).append(j)
-
-        @cache
-        def links(word: str) -> _Links:
-            shared = {(key[0], j) for key in self._keys(word) for j in places.get(key, ())}
-            return tuple((m, j) for m, j in shared if m == EXACT or reference[j] != word)
-
-        # The texts of a list differ mostly in words that match nothing, and so align alike.
-        @cache
-        def aligned(words: tuple[_Links, ...], more: tuple[Match, ...]) -> tuple[list[Match], int]:
-            candidates: list[list[Match]] = [[] for _ in reference]
-            for module, i, j in sorted([(m, i, j) for i, w in enumerate(words) for m, j in w]):
-                candidates[j].append(_word_match(module, i, j))
-            for candidate in more:
-                candidates[candidate.j].append(candidate)
-            return align(candidates)
-
-        def measure(hypothesis: list[str]) -> tuple[float, ...]:
-            weights = list(map(weight, hypothesis))
-            totals = sum(weights), sum(reference_weights)
-            if hypothesis == reference:
-                return *totals, *totals, len(reference), 0, len(reference)
-            more = self._paraphrases.matches(hypothesis, reference) if self._paraphrases else ()
-            matches, chunks = aligned(tuple(map(links, hypothesis)), tuple(more))
-            here = there = 0.0
-            words = 0
-            for i, j, module, _, those, end, _ in matches:
-                after = those.bit_length()
-                here += module_weights[module] * sum(weights[i:end])
-                there += module_weights[module] * sum(reference_weights[j:after])
-                words += end - i + after - j
-            if chunks == 1 and words == len(hypothesis) + len(reference):
-                chunks = 0
-            return here, there, *totals, words / 2, chunks, len(reference)
-
-        return measure
+    def _against(self, text: str) -> Reference:
+        weights = self.parameters.weights
+        return Reference(self._tokens(text), self._keys, self._weight, weights, self._paraphrases)
 
     def _load(self, path: Path, texts: Iterable[str]) -> None:
         known = self._paraphrases.vocabulary if self._paraphrases else frozenset()
@@ -223,11 +182,6 @@ class Meteor(Metric):
 def own_function_words() -> list[str]:
     """`scripts/list_function_words.py` derives them from word frequencies."""
     return (files(__package__) / "function-words.txt").read_text("utf-8").split()
-
-
-@lru_cache(maxsize=1 << 14)
-def _word_match(module: int, i: int, j: int) -> Match:
-    return match(module, i, j)
 
 
 def _stem(word: str, language: str) -> str:
