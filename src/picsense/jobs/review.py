@@ -179,8 +179,7 @@ class Review:
         from picsense.vision.pictures import load_picture
 
         item = self.item(id)
-        wanted = {word.lower(): name for word, name in choices.items()}
-        choices = {**item.choices, **wanted}
+        choices = {**item.choices, **{word.lower(): name for word, name in choices.items()}}
         translator = self.translator(item.language)
         try:
             source = self.picture(id) if self.settings.images and translator.uses_pictures else None
@@ -188,11 +187,6 @@ class Review:
         except PictureError:
             picture = None  # As in the job itself.
         result = translator.translate(item.result.source, picture, choices)
-        if unmet := wanted.items() - {(each.word.lower(), each.choice) for each in result.words}:
-            word, name = min(unmet)
-            raise InputError(
-                f"'{name}' is no choice for '{word}' here. Edit the translation instead"
-            )
         if result.problems:
             raise InputError(f"{result.problems[0]}. Edit the translation instead")
         return self._decide(id, "switched", result, choices)
