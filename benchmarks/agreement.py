@@ -22,8 +22,7 @@ def main() -> None:
     with LABELS.open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         labels = {(row["language"], row["output"]): row["label"] for row in rows}
-    examples = corpora.senses_dev("test") + corpora.ordinary_captions("test")
-    examples += corpora.ordinary_captions("more")
+    examples = corpora.senses_dev("test") + corpora.ordinary_captions("more")
     for language in ("de", "fr"):
         results = Translator(language).translate_many((e.text, e.image) for e in examples)
         changed = {r.text: r for r in results if any(word.changed for word in r.words)}

@@ -134,6 +134,8 @@ class Translator:
 
     def _read(self, queries: Sequence[Query]) -> list[_Request]:
         pictures = load_pictures([q.image for q in queries]) if self.uses_pictures else None
+        if pictures and any(isinstance(picture, Picture) for picture in pictures):
+            siglip.picture_encoder()  # Even if no caption needs it, so that the next works offline.
         requests = []
         for i, (text, image, choices) in enumerate(queries):
             request = _Request(text, {word.lower(): name for word, name in (choices or {}).items()})

@@ -80,9 +80,12 @@ class DonorGenerator:
         if (noun := sense.noun) is None:
             return
 
-        def distance(donor: Entry) -> tuple[bool, bool, bool]:
-            other_gender = donor.wordings[language].noun.gender != noun.gender
-            return donor.kind != sense.kind, donor.kind != "thing", other_gender
+        def distance(donor: Entry) -> tuple[bool, ...]:
+            lent = donor.wordings[language].noun
+            # With no article before it, *Lehrer* may be read as a plural, and its verb with it.
+            hides_number = guess.start == 0 and lent.singular == lent.plural
+            kinds = donor.kind != sense.kind, donor.kind != "thing"
+            return *kinds, hides_number, lent.gender != noun.gender
 
         for donor in sorted((d for d in donors() if language in d.wordings), key=distance):
             lent = donor.wordings[language].noun
@@ -155,8 +158,9 @@ def _splice(text: str, match: re.Match[str], form: str) -> str:
         form = form[0].upper() + form[1:]
     if (hyphened := re.search(r"(\w+)-$", before)) and fold(form).startswith(fold(hyphened[1])):
         before = before[: hyphened.start()]
-    if " " in form:  # batte de cricket + de cricket
-        after = re.sub(rf"^{re.escape(form[form.index(' ') :])}\b", "", after)
+    if " " in form:  # canne à pêche + de pêche
+        last = re.split("[ ']", form)[-1]
+        after = re.sub(rf"^ (?:(?:de|à|en|pour) |d')?{re.escape(last)}\b", "", after)
     return before + form + after
 
 

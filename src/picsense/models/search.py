@@ -53,7 +53,7 @@ def beam_search(
     """Up to `beam` translations of each source, best first, of at most `longest` pieces.
 
     The beam stays full. A sentence leaves the batch once `beam` hypotheses have ended that score
-    better, for each piece, than any that goes on. Costs O(length × beam × vocabulary) for each sentence.
+    better, for each piece, than any that goes on. A sentence costs O(length × beam × outputs).
     """
     device = networks[0].output_vectors.device
     states = [network.encode(padded(sources, device)) for network in networks]

@@ -126,15 +126,23 @@ def _is_verb(before: Sequence[str], after: Sequence[str], plural: bool) -> bool:
 
 
 def _is_modifier(word: str, before: Sequence[str], after: Sequence[str], plural: bool) -> bool:
-    """Whether the word describes another: a white dog, dressed in white, a football player."""
+    """Whether the word names no thing: a white dog, dressed in white, a football player."""
     following, previous = [*after, "", ""], (before or [""])[-1]
     if word in english.ADJECTIVES:
         is_listed = following[0] in ("and", "or", ",") and english.is_adjective(following[1])
         is_introduced = _determiner(before) or previous in ("", "'s")
         return is_listed or not is_introduced or not _ends_phrase(after, plural)
-    # What follows is a verb only if it has a verb's ending, or a modal asks for its plain form.
-    may_be_verb = following[0].endswith("s") or bool(_BEFORE_PLAIN_VERBS & set(before))
-    return not _ends_phrase(after, plural) and not may_be_verb
+    if plural:
+        return False
+    if previous in ("in", "on") and following[0] == "of":  # in front of, on top of
+        return True
+    if following[0].endswith("ed") and following[1].isalpha():  # a bone shaped toy
+        return _determiner(before) in ("a", "an") and not (
+            following[1] in english.FUNCTION_WORDS or following[1].endswith(("ly", "ing"))
+        )
+    if english.singulars(following[0]) and following[0] not in english.FUNCTION_WORDS:
+        return _determiner(before) in english.PLURAL_DETERMINERS  # two football players
+    return not _ends_phrase(after, plural) and not _BEFORE_PLAIN_VERBS & set(before)
 
 
 def _follows_light_verb(before: Sequence[str]) -> bool:

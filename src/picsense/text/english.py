@@ -8,10 +8,15 @@ def _set_of(text: str) -> frozenset[str]:
 
 
 SINGULAR_DETERMINERS = _set_of("a an another each every one this that")
-DETERMINERS = SINGULAR_DETERMINERS | _set_of("""
-    the these those my your his her its our their some any no several many few both all other
-    whose which what such two three four five six seven eight nine ten eleven twelve twenty
+PLURAL_DETERMINERS = _set_of("""
+    these those several many few both two three four five six seven eight nine ten eleven twelve
+    twenty
 """)
+DETERMINERS = (
+    SINGULAR_DETERMINERS
+    | PLURAL_DETERMINERS
+    | _set_of("the my your his her its our their some any no all other whose which what such")
+)
 PREPOSITIONS = _set_of("""
     aboard about above across after against along alongside amid among amongst around as at atop
     before behind below beneath beside besides between beyond by despite down during except for
