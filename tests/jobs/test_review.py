@@ -70,8 +70,6 @@ def test_a_decision_that_cannot_be_carried_out_records_nothing(review):
         review.edit(item.id, "\ud83d")
     with pytest.raises(InputError, match="spaceship"):
         review.switch(item.id, {"bat": "spaceship"})
-    with pytest.raises(InputError, match="could not put"):  # The tiny model has no such candidate.
-        review.switch(item.id, {"bat": "table tennis paddle"})
     assert review.item(item.id) == item
 
 

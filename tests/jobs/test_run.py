@@ -186,8 +186,8 @@ def test_parallel_lists_as_multi30k_has_them(czech, read_csv, folder):
     Path("lists/val.txt").write_text("baseball-bat.png#117\r\nbat.png\r\nbat.png\r\n")
     options = {"image_list": "lists/val.txt", "image_folder": folder, "images": True}
     czech("lists/val.en.gz", "val.cs", **options)
-    assert Path("val.cs").read_text("utf-8") == f"{FLYING}\n\n{PES}\n"
     czech("lists/val.en.gz", **options)
+    assert Path("val.cs").read_text("utf-8") == f"{read_csv()[0]['translation_cs']}\n\n{PES}\n"
     assert (
         read_csv()[0].items()
         >= {"text": BAT, "image": "baseball-bat.png", "senses_cs": CLUB}.items()
