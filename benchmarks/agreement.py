@@ -2,7 +2,8 @@
 
 Samples 100 outputs a language whose sense was changed, from data that played no part in tuning,
 and counts the labels in `data/agreement.tsv`, which a model gave. An output without a label is
-printed, to be labelled `right` or `wrong`.
+printed, to be labelled: `right`, `wrong`, or `odd` for a compound that agrees but that nobody would
+write. Whether the sense is the right one does not count here.
 """
 
 import csv

@@ -58,13 +58,13 @@ def pictured_multi30k(split: str) -> list[Example]:
 
 
 def ordinary_captions(part: str) -> list[Example]:
-    """`tune`: the validation set and 2,000 training captions. `test`: test2016. `more`: 1,000
+    """`tune`: the validation set and 3,000 training captions. `test`: test2016. `more`: 1,000
     other training captions, which played no part in tuning."""
     if part == "test":
         return pictured_multi30k("test_2016_flickr")
     train = pictured_multi30k("train")
     random.Random(0).shuffle(train)
-    return pictured_multi30k("val") + train[:2000] if part == "tune" else train[2000:3000]
+    return pictured_multi30k("val") + train[:3000] if part == "tune" else train[3000:4000]
 
 
 def shuffled(examples: list[Example]) -> list[Example]:

@@ -46,6 +46,14 @@ def test_the_sentence_agrees_with_the_sense(german, club, caption, phrase):
     assert phrase in german.translate(caption, club).text
 
 
+def test_a_noun_that_holds_its_modifier_says_it_once(german, french):
+    caption = "A man with a fishing pole."
+    assert german.translate(caption).text == "Ein Mann mit einer Angelrute."
+    assert french.translate(caption).text.endswith(" une canne à pêche.")
+    assert "Baseballschläger" in german.translate("A man with a baseball bat.").text
+    assert "une batte de baseball" in french.translate("A man with a baseball bat.").text
+
+
 def test_the_text_wins_where_it_settles_the_sense(german, animal, club):
     assert "Schläger" in german.translate("He hits the ball with a bat.", animal).text
     assert "Fledermaus" in german.translate("A bat hangs in a dark cave.", club).text

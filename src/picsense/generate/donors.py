@@ -21,6 +21,8 @@ from picsense.types import Candidate, Generator, Noun, Segment, SenseGuess
 
 ATTEMPTS = 4
 
+_ING = re.compile(r".*\b\w{2,}ing\b")
+_UMLAUTS = str.maketrans("äöü", "aou")
 _IN_PHRASE = re.compile(r"\bin(?= (an?|the) (\w+ )?$)")
 
 
@@ -82,10 +84,7 @@ class DonorGenerator:
 
         def distance(donor: Entry) -> tuple[bool, ...]:
             lent = donor.wordings[language].noun
-            # With no article before it, *Lehrer* may be read as a plural, and its verb with it.
-            hides_number = guess.start == 0 and lent.singular == lent.plural
-            kinds = donor.kind != sense.kind, donor.kind != "thing"
-            return *kinds, hides_number, lent.gender != noun.gender
+            return donor.kind != sense.kind, donor.kind != "thing", lent.gender != noun.gender
 
         for donor in sorted((d for d in donors() if language in d.wordings), key=distance):
             lent = donor.wordings[language].noun
@@ -99,6 +98,14 @@ class DonorGenerator:
             start, end, sense = loan.guess.start, loan.guess.end, loan.guess.best
             if self._language == "de" and sense.kind == "ground":  # in a field, auf einer Wiese
                 text = _IN_PHRASE.sub("on", text[:start]) + text[start:]
+            if (
+                start == 0
+                and not sense.plural
+                and sense.kind != "substance"
+                and _ING.match(text, end)
+            ):
+                # Without an article, "Dog swimming" comes out as *Hund schwimmen*.
+                text, start, end = f"A {text}", 2, end + 2
             text = english.replace_noun(text, start, end, loan.donor, sense.plural)
         return text
 
@@ -152,7 +159,7 @@ def form_swaps(donor: Noun, wanted: Noun, plural: bool, language: str) -> dict[s
 def _splice(text: str, match: re.Match[str], form: str) -> str:
     """Put `form` in the match's place, saying once what both it and its neighbours say."""
     before, head, after = text[: match.start()], match["head"] or "", text[match.end() :]
-    if head and not fold(form).startswith(fold(head)[:-1]):
+    if head and fold(head)[:-1].translate(_UMLAUTS) not in fold(form).translate(_UMLAUTS):
         form = f"{head}-{form}" if "-" in form else head + form.lower()
     elif match["form"][0].isupper():
         form = form[0].upper() + form[1:]
@@ -166,7 +173,7 @@ def _splice(text: str, match: re.Match[str], form: str) -> str:
 
 def _bare_noun(segment: Segment, guesses: Sequence[SenseGuess]) -> list[Candidate]:
     """A caption that is one noun has nothing to agree with, and needs no donor."""
-    if len(guesses) != 1 or fold(segment.text) != fold(guesses[0].word):
+    if len(guesses) != 1 or fold(segment.text[: guesses[0].start] + segment.text[guesses[0].end :]):
         return []
     guess, sense = guesses[0], guesses[0].best
     if sense.noun is None or not (

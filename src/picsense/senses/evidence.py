@@ -55,6 +55,8 @@ class Evidence:
     """The senses that the plain translation holds, and in which form."""
     copied: bool
     """Whether the plain translation has the English word instead of any sense's."""
+    named: bool
+    """Whether it ends a compound whose first half is a cue: a baseball bat."""
     context: int
     """How many other content words the translator had to go on."""
 
@@ -88,17 +90,20 @@ class Observer:
         entries = mention.entries
         context = max(len(set(fold(segment.text).split()) - english.FUNCTION_WORDS) - 1, 0)
         senses = senses_of(entries, mention.plural, self._language, context > _LITTLE_CONTEXT)
-        stems = _stems(_caption(segment)) - _stems(mention.word)
+        context_stems = stems(_caption(segment)) - stems(mention.word)
+        cues = [stems(" ".join(entry.cues)) for entry in entries]
+        before = stems(" ".join(segment.text[: mention.start].split()[-1:]))
         drafted = expressed(senses, draft, self._language)
         return Evidence(
             mention=mention,
             senses=senses,
-            cues=np.array([len(stems & _stems(" ".join(e.cues))) for e in entries], np.float32),
+            cues=np.array([len(context_stems & cue) for cue in cues], np.float32),
             meaning=self._vectors.meanings(entries) @ shift,
             sight=sight,
             looks=sight.log_odds(self._vectors.looks(entries)) if sight else np.zeros(0, "f"),
             drafted=drafted,
             copied=not drafted and _is_copied(mention, segment.text, draft),
+            named=mention.last and any(before & cue for cue in cues),
             context=context,
         )
 
@@ -165,11 +170,11 @@ def _neutral(mention: Mention) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _stems(text: str) -> frozenset[str]:
+def stems(text: str) -> frozenset[str]:
     """Content words, cut so that "swing", "swings" and "swinging" meet."""
-    stems = set()
+    found = set()
     for word in set(fold(text).split()) - english.FUNCTION_WORDS - english.VAGUE:
         word = (english.singulars(word) or [word])[0]
         word = re.sub(r"^(.*[aeiouy].*)(?:ing|ed)$", r"\1", word)
-        stems.add(re.sub(r"([^ls])\1$", r"\1", word.removesuffix("e") if len(word) > 4 else word))
-    return frozenset(stems)
+        found.add(re.sub(r"([^ls])\1$", r"\1", word.removesuffix("e") if len(word) > 4 else word))
+    return frozenset(found)

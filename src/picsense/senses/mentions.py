@@ -38,6 +38,8 @@ class Mention:
     """For each entry, whether the word is its plural: "glasses" is that of glass alone."""
     alone: bool
     """Whether the grammar shows it to be a noun that stands by itself."""
+    last: bool
+    """Whether its phrase ends with it."""
     counted: bool
     """Whether "a", "this" or the like shows that there is one of it."""
     idiomatic: bool
@@ -79,6 +81,7 @@ def find_mentions(text: str, lexicon: Lexicon, language: str) -> list[Mention]:
                 entries,
                 plural,
                 alone=_opens_phrase(before, many) and _ends_phrase(after, many),
+                last=_ends_phrase(after, many),
                 counted=is_bare or _determiner(before) in english.SINGULAR_DETERMINERS,
                 idiomatic=_follows_light_verb(before),
                 own=own,
@@ -131,6 +134,7 @@ def _is_modifier(word: str, before: Sequence[str], after: Sequence[str], plural:
     if word in english.ADJECTIVES:
         is_listed = following[0] in ("and", "or", ",") and english.is_adjective(following[1])
         is_introduced = _determiner(before) or previous in ("", "'s")
+        is_listed |= following[0].endswith("ed") and following[1].isalpha()  # tan coloured dog
         return is_listed or not is_introduced or not _ends_phrase(after, plural)
     if plural:
         return False
@@ -141,7 +145,12 @@ def _is_modifier(word: str, before: Sequence[str], after: Sequence[str], plural:
             following[1] in english.FUNCTION_WORDS or following[1].endswith(("ly", "ing"))
         )
     if english.singulars(following[0]) and following[0] not in english.FUNCTION_WORDS:
-        return _determiner(before) in english.PLURAL_DETERMINERS  # two football players
+        # Two football players; hockey players with sticks. But: dog runs through the woods.
+        is_headline_verb = (
+            not before and following[1] != "with" and not following[1].endswith("ing")
+        )
+        determiner = _determiner(before)
+        return determiner in english.PLURAL_DETERMINERS or not (determiner or is_headline_verb)
     return not _ends_phrase(after, plural) and not _BEFORE_PLAIN_VERBS & set(before)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from picsense.lexicon.entry import Entry
 from picsense.lexicon.lexicon import Lexicon
+from picsense.senses.compounds import with_modifier
 from picsense.senses.evidence import Evidence, Observer, Sight, look_at
 from picsense.senses.gender import GENDERS, GenderReader, is_silent
 from picsense.senses.mentions import Mention, find_mentions
@@ -56,7 +57,11 @@ class LexiconPredictor:
 
     def _weigh(self, evidence: Evidence, segment: Segment) -> SenseGuess | None:
         choice = segment.choices.get(evidence.mention.word.lower())
-        return weigh(evidence, self._weights, self._language, choice)
+        guess = weigh(evidence, self._weights, self._language, choice)
+        if guess and guess.overrules and guess.best.kind != "person":
+            entry = _chosen(evidence.mention, guess)
+            return with_modifier(guess, entry, segment.text, self._language)
+        return guess
 
     def _with_gender(
         self,
@@ -67,18 +72,18 @@ class LexiconPredictor:
         draft: str,
     ) -> list[SenseGuess]:
         """The guesses, and one for gender if the sentence is about one person."""
-        by_start = {guess.start: guess for guess in guesses}
+        by_end = {guess.end: guess for guess in guesses}
         people = [
             (mention, entry)
             for mention in mentions
-            if (entry := _chosen(mention, by_start.get(mention.start))).kind == "person"
+            if (entry := _chosen(mention, by_end.get(mention.end))).kind == "person"
         ]
         if len(people) != 1:
             return guesses
         (mention, entry), caption = people[0], segment.context or segment.text
         if entry.wordings[self._language].feminine is None:
             return guesses
-        sense = by_start.get(mention.start)
+        sense = by_end.get(mention.end)
         gender = None
         if (choice := segment.choices.get(mention.word.lower())) in GENDERS:
             gender = self._gender.as_chosen(mention, entry, choice, draft)
@@ -93,8 +98,8 @@ class LexiconPredictor:
         if sense and sense.overrules:  # Both guesses have to ask for the same noun.
             noun = gender.best.noun
             senses = tuple(replace(s, noun=noun) if s is sense.best else s for s in sense.senses)
-            by_start[mention.start] = replace(sense, senses=senses)
-        return [*by_start.values(), gender]
+            by_end[mention.end] = replace(sense, senses=senses)
+        return [*by_end.values(), gender]
 
 
 def _chosen(mention: Mention, guess: SenseGuess | None) -> Entry:

@@ -63,7 +63,8 @@ def weigh(
 ) -> SenseGuess | None:
     """None where nothing shows that the word is a noun."""
     mention, senses = evidence.mention, evidence.senses
-    if not (evidence.drafted or (mention.alone and not mention.idiomatic) or mention.own):
+    is_noun = (mention.alone and not mention.idiomatic) or evidence.named or mention.own
+    if not (is_noun or evidence.drafted):
         return None
     text = _text(evidence, weights)
     is_settled = settles(evidence, weights)
