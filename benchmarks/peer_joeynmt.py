@@ -43,6 +43,7 @@ def config(name: str) -> dict:
             "normalization": "tokens",
             "label_smoothing": 0.1,
             "learning_rate": 0.001,
+            "scheduling": "warmupinversesquareroot",
             "clip_grad_norm": 1.0,
             "updates": updates,
             "logging_freq": updates // 5,

@@ -1,4 +1,4 @@
-"""Bring the shipped sense vectors up to date with the lexicon. Only changed entries are embedded."""
+"""Bring the shipped sense vectors up to date with the lexicon, embedding only what changed."""
 
 import numpy as np
 

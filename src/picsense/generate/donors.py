@@ -56,12 +56,12 @@ class DonorGenerator:
             for i, guesses in enumerate(wanted)
             if guesses and not made[i] and self._language in DECLINED
         }
-        while tries := {i: loans for i in plans if not made[i] and (loans := next(plans[i], None))}:
-            sources = [Segment(self._lend(segments[i].text, loans)) for i, loans in tries.items()]
-            beams = self._generator.generate(sources)
-            for (i, loans), beam in zip(tries.items(), beams, strict=True):
-                sound = (candidate for candidate in beam if not candidate.features["fault"])
-                made[i] = list(islice(filter(None, (self._repay(c, loans) for c in sound)), 1))
+        for count in (1, None):  # The first plan mostly works. The rest then share one batch.
+            tries = [(i, loans) for i in plans if not made[i] for loans in islice(plans[i], count)]
+            sources = [Segment(self._lend(segments[i].text, loans)) for i, loans in tries]
+            for (i, loans), beam in zip(tries, self._generator.generate(sources), strict=True):
+                repaid = (self._repay(c, loans) for c in beam if not c.features["fault"])
+                made[i] = made[i] or list(islice(filter(None, repaid), 1))
         return made
 
     def _plans(self, text: str, guesses: Sequence[SenseGuess], draft: str) -> Iterator[list[Loan]]:

@@ -75,8 +75,8 @@ class PretrainedGenerator:
             asynchronous=True,
             beam_size=self._beam,
             num_hypotheses=self._beam,
-            # A wide beam is for its list, where short hypotheses must not end the search early.
-            patience=2 if self._beam > BEAM else 1,
+            # Or short hypotheses end the search before a better, longer one is done.
+            patience=2 if self._beam > BEAM else 1.5,
             max_input_length=0,
             max_decoding_length=min(3 * max(map(len, sources)) + 10, _MOST_PIECES),
             disable_unk=True,
