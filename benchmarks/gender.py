@@ -16,7 +16,7 @@ from picsense.vision.pictures import load_picture
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", default=["test", "more"])
+    parser.add_argument("--parts", nargs="+", default=["more"])
     parser.add_argument("--leads", nargs="+", type=float, default=[GenderReader.lead])
     options = parser.parse_args()
     examples = [

@@ -80,7 +80,8 @@ def test_fine_tuning_teaches_a_pretrained_model_a_wording(
         path.write_text(line + "\n", "utf-8")
     settings = settings_for("adapters", epochs=epochs, patience=epochs, learning_rate=rate)
     model = "google-t5/t5-small" if language == "de" else tiny_marian
-    train(settings, *files, *files, tmp_path / "tuned", from_model=model, threads=1)
+    result = train(settings, *files, *files, tmp_path / "tuned", from_model=model, threads=1)
+    assert result.bleu_before < 50 < result.valid_bleu
     (found,) = nbest_lists(["A dog runs."], [tmp_path / "tuned"], 1, target=language)
     assert found[0].text == target
 

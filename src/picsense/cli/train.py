@@ -101,6 +101,9 @@ def train(
         result.valid_bleu,
         minutes,
     )
+    if (before := result.bleu_before) is not None:
+        advice = " That is no worse: keep it, or give more text." * (before >= result.valid_bleu)
+        log.info("%s itself scores %.1f.%s", from_model, before, advice)
 
 
 @app.command()

@@ -39,6 +39,8 @@ class Result:
     """The epochs whose weights the model averages."""
     valid_bleu: float
     """The model's, by greedy search."""
+    bleu_before: float | None
+    """The same for a pretrained model as it came."""
 
 
 class Loop:
@@ -63,6 +65,7 @@ class Loop:
         self._parts = math.ceil(size / CPU_BATCH) if device.type == "cpu" else 1
         self._batch = size // self._parts
         self._updater = Updater(learner.network, device)
+        self._pretrained = self._updater.weights.clone() if settings.arch == "adapters" else None
         self.progress = Progress()
         if saved := checkpoints.load():
             self.progress = saved[0]
@@ -86,7 +89,12 @@ class Loop:
         if (bleu := self._validate()[1]) < chosen[0].valid_bleu:
             chosen, bleu = chosen[:1], chosen[0].valid_bleu
         numbers = sorted(epoch.number for epoch in chosen)
-        return self._checkpoints.average(chosen), Result(self.progress.epochs, numbers, bleu)
+        before = None
+        if self._pretrained is not None:
+            self._updater.use(self._pretrained)
+            before = self._validate()[1]
+        result = Result(self.progress.epochs, numbers, bleu, before)
+        return self._checkpoints.average(chosen), result
 
     def _run_epoch(self, on_update: Callable[[int, int], None]) -> None:
         progress, settings = self.progress, self._settings
