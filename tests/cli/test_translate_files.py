@@ -20,7 +20,7 @@ def job(tmp_path, tiny_marian):
 
 
 def test_a_job_prints_its_rows_in_order_and_ends_with_a_summary(cli, job, tmp_path):
-    run = cli(*job, "--json", env={"PYTHONPROFILEIMPORTTIME": 1})
+    run = cli(*job, "--json")
     texts = [json.loads(line)["text"] for line in run.stdout.splitlines()]
     assert (run.returncode, texts) == (0, ["Pes běží.", "", "Kočka spí."])
     lines = run.stderr.splitlines()
@@ -30,10 +30,11 @@ def test_a_job_prints_its_rows_in_order_and_ends_with_a_summary(cli, job, tmp_pa
         f"  row 4: {tmp_path}/lost.png does not exist",
     ]
     assert lines[-1].endswith(f"picsense serve --review {tmp_path}/out.csv")
-    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "New translations: 0. Kept from earlier runs: 2," in cli(*job).stderr
+    redone = cli(*job, "--redo", env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in redone.splitlines()}
     assert "sqlite3" in imported
     assert not imported & {"openpyxl", "pyarrow", "ray", "markdown_it"}
-    assert "New translations: 0. Kept from earlier runs: 2," in cli(*job).stderr
 
 
 def test_a_terminal_shows_a_bar(job):

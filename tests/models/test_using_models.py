@@ -81,7 +81,7 @@ def test_fine_tuning_teaches_a_pretrained_model_a_wording(
     settings = settings_for("adapters", epochs=epochs, patience=epochs, learning_rate=rate)
     model = "google-t5/t5-small" if language == "de" else tiny_marian
     result = train(settings, *files, *files, tmp_path / "tuned", from_model=model, threads=1)
-    assert result.bleu_before < 50 < result.valid_bleu
+    assert result.bleu_before < 60 < result.valid_bleu
     (found,) = nbest_lists(["A dog runs."], [tmp_path / "tuned"], 1, target=language)
     assert found[0].text == target
 
