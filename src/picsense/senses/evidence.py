@@ -65,6 +65,7 @@ class Observer:
     def __init__(self, vectors: SenseVectors, language: str) -> None:
         self._vectors = vectors
         self._language = language
+        self._neutrals: dict[str, Vectors] = {}  # At most a few for each word of the lexicon.
 
     def observe(
         self,
@@ -74,11 +75,15 @@ class Observer:
         sights: Sequence[Sight | None],
     ) -> list[list[Evidence]]:
         texts = {_caption(s) for s, found in zip(segments, mentions, strict=True) if found}
-        texts |= {_neutral(mention) for found in mentions for mention in found}
+        neutrals = {_neutral(m) for found in mentions for m in found} - self._neutrals.keys()
+        texts |= neutrals
         meanings = dict(zip(texts, minilm.embed_sentences(list(texts)), strict=True))
+        self._neutrals.update({text: meanings[text].copy() for text in neutrals})
         return [
             [
-                self._measure(m, s, draft, sight, meanings[_caption(s)] - meanings[_neutral(m)])
+                self._measure(
+                    m, s, draft, sight, meanings[_caption(s)] - self._neutrals[_neutral(m)]
+                )
                 for m in found
             ]
             for s, found, draft, sight in zip(segments, mentions, drafts, sights, strict=True)

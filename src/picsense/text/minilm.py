@@ -37,7 +37,8 @@ def embed_sentences(texts: Sequence[str]) -> Vectors:
         return vector / np.linalg.norm(vector)
 
     with ThreadPoolExecutor(cores()) as pool:
-        return np.array(list(pool.map(embed, texts)), np.float32).reshape(-1, WIDTH)
+        vectors = pool.map(embed, texts) if len(texts) > 1 else map(embed, texts)
+        return np.array(list(vectors), np.float32).reshape(-1, WIDTH)
 
 
 @cache
