@@ -18,12 +18,22 @@ if TYPE_CHECKING:
     Vectors = NDArray[np.float32]
 
 
+def _no_pixels() -> NDArray[np.uint8]:
+    import numpy as np
+
+    return np.empty((0, 0, 3), np.uint8)
+
+
 @dataclass(eq=False)
 class Picture:
-    """A decoded picture. Each model leaves its features here, so that it looks only once."""
+    """A decoded picture, or only its features: `Picture(features={"resnet50": vector})`.
 
-    pixels: NDArray[np.uint8]  # (height, width, RGB)
+    Each network leaves its vector here, so that it looks only once.
+    """
+
+    pixels: NDArray[np.uint8] = field(default_factory=_no_pixels)  # (height, width, RGB)
     features: dict[str, Vectors] = field(default_factory=dict)
+    """By network: "resnet50", "vgg16" or "siglip"."""
 
 
 @dataclass(frozen=True)

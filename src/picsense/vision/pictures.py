@@ -76,7 +76,8 @@ def load_pictures(images: Sequence[PictureSource | None]) -> list[Picture | Pict
 
 def is_blank(picture: Picture) -> bool:
     """Whether the picture is all one colour, give or take the noise of compression."""
-    return bool(np.ptp(picture.pixels[::2, ::2], axis=(0, 1)).max() < 12)
+    pixels = picture.pixels[::2, ::2]
+    return bool(pixels.size and np.ptp(pixels, axis=(0, 1)).max() < 12)
 
 
 def _open(source: str | os.PathLike[str] | bytes, name: str) -> Image.Image:

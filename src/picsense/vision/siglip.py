@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from picsense.downloads import converted, fetch, loading, onnx_session, quiet
+from picsense.errors import PictureError
 from picsense.machine import cores, has_native_bfloat16
 from picsense.types import Picture
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from picsense.types import Vectors
 
 MODEL = "google/siglip2-base-patch16-224"
+NAME = "siglip"
 WIDTH = 768
 LOGIT_SCALE = 112.67
 """The model's own factor from a cosine to log-odds."""
@@ -30,17 +32,19 @@ _CUDA = "CUDAExecutionProvider"
 
 def embed_pictures(pictures: Sequence[Picture]) -> Vectors:
     """One vector a picture. Each runs alone, so int8 scaling cannot tie it to its neighbours."""
-    if unseen := [p for p in dict.fromkeys(pictures) if MODEL not in p.features]:
+    if unseen := [p for p in dict.fromkeys(pictures) if NAME not in p.features]:
+        if not all(picture.pixels.size for picture in unseen):
+            raise PictureError("the senses need a picture's pixels, or its features from siglip")
         session = picture_encoder()
 
         def look(picture: Picture) -> None:
             pixels = picture.pixels.astype(np.float32).transpose(2, 0, 1)[None] / 127.5 - 1
             vector = session.run(None, {"pixels": pixels})[0][0]
-            picture.features[MODEL] = vector / np.linalg.norm(vector)
+            picture.features[NAME] = vector / np.linalg.norm(vector)
 
         with ThreadPoolExecutor(cores()) as pool:
             list(pool.map(look, unseen))
-    return np.array([p.features[MODEL] for p in pictures], np.float32).reshape(-1, WIDTH)
+    return np.array([p.features[NAME] for p in pictures], np.float32).reshape(-1, WIDTH)
 
 
 def embed_descriptions(texts: Sequence[str]) -> Vectors:
