@@ -69,6 +69,24 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.unlink()
 
 
+@contextmanager
+def exclusive(lock_file: Path, output: Path, refusal: str) -> Iterator[None]:
+    """Write `output` in this process alone. The system frees the lock if the process is killed."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(refusal) from None
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def remove_partials(path: Path) -> None:
     """Delete what `replacing` left behind in processes that were killed."""
     target = path.resolve()

@@ -11,13 +11,14 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from threading import RLock
 
 from picsense.errors import InputError
 from picsense.formats.captions import Layout
+from picsense.formats.files import exclusive
 from picsense.jobs.settings import Settings
 from picsense.translation import SenseReport, SentenceReport, Translation, WordReport
 from picsense.types import Candidate
@@ -160,22 +161,10 @@ def folder_of(output: Path) -> Path:
     return output.with_name(f"{output.name}.picsense")
 
 
-@contextmanager
-def locked(output: Path) -> Iterator[None]:
+def locked(output: Path) -> AbstractContextManager[None]:
     """Only one process at a time may translate for an output, or write it."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder_of(output) / "lock", timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"another job is writing {output}. Wait for it, or stop it") from None
-    except OSError as error:
-        raise InputError(f"cannot write {output}: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        lock.release()
+    refusal = f"another job is writing {output}. Wait for it, or stop it"
+    return exclusive(folder_of(output) / "lock", output, refusal)
 
 
 def digest(result: Translation) -> tuple[str, str, str, bool]:
