@@ -30,7 +30,7 @@ _TEXT_LENGTH = 64  # The text encoder reads its last position, so shorter paddin
 _CUDA = "CUDAExecutionProvider"
 
 
-def embed_pictures(pictures: Sequence[Picture]) -> Vectors:
+def embed_pictures(pictures: Sequence[Picture], threads: int | None = None) -> Vectors:
     """One vector a picture. Each runs alone, so int8 scaling cannot tie it to its neighbours."""
     if unseen := [p for p in dict.fromkeys(pictures) if NAME not in p.features]:
         if not all(picture.pixels.size for picture in unseen):
@@ -42,7 +42,7 @@ def embed_pictures(pictures: Sequence[Picture]) -> Vectors:
             vector = session.run(None, {"pixels": pixels})[0][0]
             picture.features[NAME] = vector / np.linalg.norm(vector)
 
-        with ThreadPoolExecutor(cores()) as pool:
+        with ThreadPoolExecutor(threads or cores()) as pool:
             list(pool.map(look, unseen))
     return np.array([p.features[NAME] for p in pictures], np.float32).reshape(-1, WIDTH)
 
