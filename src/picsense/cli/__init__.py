@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from picsense.cli import lexicon, lists, score, serve, train, translate
+from picsense.cli import features, lexicon, lists, score, selectors, serve, train, translate
 from picsense.errors import PicsenseError
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app = typer.Typer(
 app.command()(translate.translate)
 app.command()(translate.download)
 app.command()(lexicon.lexicon)
-for group in (serve, score, lists, train):
+for group in (serve, score, lists, train, features, selectors):
     app.add_typer(group.app)
 
 
