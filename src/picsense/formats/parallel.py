@@ -1,7 +1,8 @@
 """Captions one to a line, with their pictures' names in a second file, as Multi30K has them."""
 
 import gzip
-from collections.abc import Iterator
+import io
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from picsense.errors import InputError
@@ -23,6 +24,11 @@ class Parallel:
             yield Caption(number + 1, "text", text, name if name and suffix.isdigit() else whole)
 
 
-def write_lines(path: Path, lines: Iterator[str], compress: bool = False) -> None:
-    with (gzip.open if compress else open)(path, "wt", encoding="utf-8", newline="") as file:
+def write_lines(path: Path, lines: Iterable[str], compress: bool = False) -> None:
+    """Compressed, the same lines give the same bytes: the header has no name and no time."""
+    with (
+        path.open("wb") as raw,
+        gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if compress else raw as data,
+        io.TextIOWrapper(data, "utf-8", newline="") as file,
+    ):
         file.writelines(line.replace("\r", " ").replace("\n", " ") + "\n" for line in lines)
