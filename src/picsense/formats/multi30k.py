@@ -53,8 +53,11 @@ class Multi30k:
 
     def descriptions(self, language: str) -> list[list[str]]:
         """Task 2: five raw descriptions of each training picture, which are no translations."""
-        paths = [self._existing(f"data/task2/raw/train.{i}.{language}.gz") for i in range(1, 6)]
+        paths = self.description_paths(language)
         return [list(five) for five in zip(*map(read_lines, paths), strict=True)]
+
+    def description_paths(self, language: str) -> list[Path]:
+        return [self._existing(f"data/task2/raw/train.{i}.{language}.gz") for i in range(1, 6)]
 
     def missing(self) -> list[str]:
         return [name for name in checksums() if not (self.folder / name).exists()]
