@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
@@ -97,6 +98,9 @@ class SenseGuess:
         return self.senses[self.probabilities.index(max(self.probabilities))]
 
 
+_NO_VALUES: Mapping[str, float] = MappingProxyType({})
+
+
 @dataclass
 class Candidate:
     """A target text, the system and rank that it came from, and named feature values."""
@@ -105,6 +109,11 @@ class Candidate:
     system: str = ""
     rank: int = 0
     features: dict[str, float] = field(default_factory=dict)
+    shared = _NO_VALUES
+    """More features: those that all candidates of the sentence have alike, held once for all.
+
+    They add the same to every weighted sum, so a selector may pass them over.
+    """
 
 
 class Generator(Protocol):

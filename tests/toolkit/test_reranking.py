@@ -90,7 +90,7 @@ def test_a_list_may_end_early_only_if_the_count_is_given(caplog):
         ({"method": "mbr", "temperature": 0}, "above 0"),
         ({"method": "mbr", "metric": "comet"}, "comet is no metric"),
         ({"images": Path("images")}, "need --source"),
-        ({"source": Path("source")}, "needs --lang"),
+        ({"source": Path("list")}, "needs --lang"),
         ({"source": Path("list"), "scoring": Scoring("fi")}, "no senses in fi"),
         ({"source": Path("list"), "images": Path(), "scoring": GERMAN}, "--image-folder"),
         ({"formats": ["moses", "moses"]}, "--format once"),

@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
@@ -30,10 +30,28 @@ log = logging.getLogger(__name__)
 app = Typer()
 
 _FORMATS = "moses, marian, nmtpy, nmtpytorch, sockeye or fairseq."
-_EVIDENCE = "Evidence for the senses"
+_EVIDENCE = "Evidence from the source and the pictures"
 
 Nbest = Annotated[Path, Argument(metavar="NBEST", help="An n-best list, plain or gzipped.")]
 Format = Annotated[str | None, Option(help=_FORMATS, show_default="by its look")]
+
+
+def _evidence(help: str, **options: Any) -> Any:
+    return Option(help=help, rich_help_panel=_EVIDENCE, **options)
+
+
+Source = Annotated[Path | None, _evidence("The English text, a sentence a line.")]
+Images = Annotated[Path | None, _evidence("Each sentence's picture, a name a line.")]
+ImageFolder = Annotated[Path | None, _evidence("Where they lie.", show_default="beside --images")]
+Features = Annotated[
+    list[Path] | None, _evidence("Or their features, a file for each network.", metavar="FILE.npy")
+]
+Add = Annotated[str | None, _evidence("Features from VGG-16, with commas: vec, prob, crossed.")]
+Glossary = Annotated[Path | None, _evidence("Your own terms.")]
+SenseModel = Annotated[
+    Path | None, _evidence("From train-senses, in place of the lexicon.", metavar="DIR")
+]
+Words = Annotated[Path | None, _evidence("Or predicted target words, a sentence a line.")]
 
 
 @app.command()
@@ -49,6 +67,14 @@ def tune(
     epochs: Annotated[int, Option(min=1, help="Passes over the list.")] = 60,
     cap: Annotated[float, Option(min=0, help="The longest step: kbmira's C.")] = 0.01,
     seed: Annotated[int, Option(min=0, help="For the order of the sentences.")] = 0,
+    source: Source = None,
+    images: Images = None,
+    image_folder: ImageFolder = None,
+    features: Features = None,
+    add: Add = None,
+    glossary: Glossary = None,
+    sense_model: SenseModel = None,
+    words: Words = None,
     function_words: FunctionWords = None,
     paraphrases: Paraphrases = None,
     modules: Modules = None,
@@ -69,6 +95,14 @@ def tune(
         format=format,
         initial=init,
         mira=Mira(epochs, cap, seed=seed),
+        source=source,
+        images=images,
+        image_folder=image_folder,
+        features=features or (),
+        add=listed(add) or (),
+        glossary=glossary,
+        sense_model=sense_model,
+        words=words,
     )
     gc.freeze()  # And so would the last one, on exit.
     print(f"{TITLES[metric.lower()]} {tuned.score:.2f}, from {tuned.scores[0]:.2f}")
@@ -84,9 +118,15 @@ def rerank(
         list[Path], Argument(metavar="NBEST...", help="Lists for the same sentences, to pool.")
     ],
     weights: Annotated[Path | None, Option(help="From picsense tune, Moses or kbmira.")] = None,
+    selector: Annotated[
+        Path | None, Option(metavar="DIR", help="A forest or an RNN from train-selector.")
+    ] = None,
     method: Annotated[
         str | None,
-        Option(help="score, weights, wmt18, consensus or mbr.", show_default="score, or weights"),
+        Option(
+            help="score, weights, wmt18, consensus, mbr or selector.",
+            show_default="score, or as the options imply",
+        ),
     ] = None,
     format: Annotated[
         list[str] | None, Option(help=f"{_FORMATS} Once, or once for each list.")
@@ -98,24 +138,14 @@ def rerank(
         bool, Option("--nbest", help="Print every candidate, as a Moses list in the new order.")
     ] = False,
     language: Language = None,
-    source: Annotated[
-        Path | None, Option(help="The English text, a sentence a line.", rich_help_panel=_EVIDENCE)
-    ] = None,
-    images: Annotated[
-        Path | None,
-        Option(help="Each sentence's picture, a name a line.", rich_help_panel=_EVIDENCE),
-    ] = None,
-    image_folder: Annotated[
-        Path | None,
-        Option(help="Where they lie.", show_default="beside --images", rich_help_panel=_EVIDENCE),
-    ] = None,
-    glossary: Annotated[
-        Path | None, Option(help="Your own terms.", rich_help_panel=_EVIDENCE)
-    ] = None,
-    words: Annotated[
-        Path | None,
-        Option(help="Or predicted target words, a sentence a line.", rich_help_panel=_EVIDENCE),
-    ] = None,
+    source: Source = None,
+    images: Images = None,
+    image_folder: ImageFolder = None,
+    features: Features = None,
+    add: Add = None,
+    glossary: Glossary = None,
+    sense_model: SenseModel = None,
+    words: Words = None,
     metric: Annotated[
         str, Option(help="chrf, bleu, meteor or ter.", rich_help_panel="MBR")
     ] = "chrf",
@@ -134,10 +164,14 @@ def rerank(
         scoring=Scoring(language, tokenized),
         metric=metric,
         temperature=temperature,
+        selector=selector,
         source=source,
         images=images,
         image_folder=image_folder,
+        features=features or (),
+        add=listed(add) or (),
         glossary=glossary,
+        sense_model=sense_model,
         words=words,
     )
     lines = output_lines(reranker.rerank(nbest, format or (), sentences), whole)

@@ -94,7 +94,8 @@ def moses_lines(
     one dense feature.
     """
     for candidate in candidates:
-        printed = {name: value for name, value in candidate.features.items() if name != TOTAL}
+        printed = {**candidate.features, **candidate.shared}
+        printed.pop(TOTAL, None)
         features = " ".join(labelled(printed, ".9g"))
         fields = (_escape(candidate.text), _escape(features), f"{total(candidate):.9g}")
         yield " ||| ".join((str(index), *fields))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,13 +84,37 @@ class NbestTable:
 
     @classmethod
     def from_candidates(cls, lists: Sequence[Sequence[Candidate]]) -> NbestTable:
+        """Values that a sentence's candidates share get a name and no place in the rows.
+
+        They cancel wherever two of them are compared, and a table is for nothing else.
+        """
         candidates = list(chain.from_iterable(lists))
+        rows: list[Mapping[str, float]] = []
+        shared: dict[str, float] = {}
+        for group in filter(None, lists):
+            if all(candidate.shared is group[0].shared for candidate in group):
+                shared.update(group[0].shared)
+                rows += (candidate.features for candidate in group)
+            else:
+                rows += ({**candidate.features, **candidate.shared} for candidate in group)
+        features = Features.from_rows(rows)
         return cls(
             [candidate.text for candidate in candidates],
             starts_of(list(map(len, lists))),
             np.array([candidate.features.get(TOTAL, 0.0) for candidate in candidates]),
-            Features.from_rows([candidate.features for candidate in candidates]),
+            replace(features, names=list(dict.fromkeys([*features.names, *shared]))),
         )
+
+    def candidate_lists(self) -> list[list[Candidate]]:
+        """Each sentence's candidates, with the list's own score as the feature `total`."""
+        rows = zip(self.texts, self.features.rows(), self.totals.tolist(), strict=True)
+        return [
+            [
+                Candidate(text, "", rank, features | {TOTAL: total})
+                for rank, (text, features, total) in enumerate(islice(rows, size))
+            ]
+            for size in np.diff(self.starts).tolist()
+        ]
 
     def __len__(self) -> int:
         """The number of sentences."""

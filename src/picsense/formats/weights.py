@@ -3,7 +3,7 @@
 import logging
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 
 _HEADER = "# picsense weights, format "
+_SENSES = "# senses from: "
 _UNPRINTED = "UnknownWordPenalty0"  # It is in every moses.ini, and in no n-best list.
 
 
@@ -26,31 +27,36 @@ class WeightFile:
     path: Path
     weights: dict[str, float]
     """In the file's order, under the file's names."""
+    senses: str = ""
+    """Where the features `senses` and `placed` came from in tuning, if the file says."""
 
-    def fit(self, features: Sequence[str]) -> dict[str, float]:
+    def fit(
+        self, features: Sequence[str], is_added: Callable[[str], bool] = lambda name: False
+    ) -> dict[str, float]:
         """The weights under the names of a list's features, given in the list's order.
 
         Dense weights go by name. Where the file or the list has only positions, they go by those.
+        A feature that `is_added` to the list has no position, and needs no weight.
         """
-        listed = [name for name in features if not is_sparse(name) and name != TOTAL]
-        sparse = {name: weight for name, weight in self.weights.items() if is_sparse(name)}
+        listed = [n for n in features if not (is_sparse(n) or is_added(n) or n == TOTAL)]
+        named = {n: weight for n, weight in self.weights.items() if is_sparse(n) or is_added(n)}
         dense = {
             name: weight
             for name, weight in self.weights.items()
-            if not is_sparse(name) and (name != _UNPRINTED or name in listed)
+            if name not in named and (name != _UNPRINTED or name in listed)
         }
         unweighted = [name for name in listed if name not in dense]
         is_short = not _features(unweighted).isdisjoint(_features(dense))
         if dense.keys() <= {TOTAL, *listed} and not is_short:
             if unweighted and TOTAL not in dense:
                 log.warning("%s gives no weight to %s.", self.path, _describe(unweighted))
-            return dense | sparse
+            return dense | named
         has_positions = value_names("", len(dense)) in (list(dense), listed)
         is_renamed = _places(dense) == _places(listed) and dense.keys().isdisjoint(listed)
         if is_renamed or (has_positions and len(dense) == len(listed)):
             if not has_positions:
                 log.warning("The names in %s are not the list's. They go by position.", self.path)
-            return dict(zip(listed, dense.values(), strict=True)) | sparse
+            return dict(zip(listed, dense.values(), strict=True)) | named
         raise InputError(
             f"{self.path} has {len(dense)} dense weights ({_describe(list(dense))}), but the list "
             f"has {len(listed)} dense values ({_describe(listed)}). Use weights tuned for this list"
@@ -88,13 +94,15 @@ def read_weights(path: Path) -> WeightFile:
     }
     if not weights:
         raise InputError(f"{path} holds no weights")
-    return WeightFile(path, weights)
+    senses = (line.removeprefix(_SENSES).strip() for line in lines if line.startswith(_SENSES))
+    return WeightFile(path, weights, next(senses, ""))
 
 
-def write_weights(path: Path, weights: Mapping[str, float]) -> None:
+def write_weights(path: Path, weights: Mapping[str, float], senses: str = "") -> None:
     """Write the `[weight]` section of a moses.ini. Sparse weights of 0 are left out."""
     kept = {name: weight for name, weight in weights.items() if weight or not is_sparse(name)}
-    text = "\n".join([f"{_HEADER}{FORMAT}", "[weight]", *labelled(kept), ""])
+    comments = [f"{_HEADER}{FORMAT}", *([_SENSES + senses] if senses else [])]
+    text = "\n".join([*comments, "[weight]", *labelled(kept), ""])
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8")
 

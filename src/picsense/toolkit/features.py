@@ -8,7 +8,7 @@ import numpy as np
 
 from picsense.errors import InputError
 from picsense.formats.files import remove_partials
-from picsense.formats.lines import check_counts
+from picsense.formats.lines import check_counts, read_lines
 from picsense.formats.vectors import (
     WIDTHS,
     Rows,
@@ -21,6 +21,7 @@ from picsense.toolkit.pictures import NamedPictures
 from picsense.toolkit.settings import check_output
 
 _BATCH = 64  # lines
+_SUFFIXES = ".avif .bmp .gif .heic .heif .jfif .jpeg .jpg .png .tif .tiff .webp".split()
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,10 @@ def extract_features(
     `network` is resnet50, vgg16 or siglip. `half` writes float16, as the organisers did.
     """
     check_output(output, images)
-    pictures = NamedPictures(images, image_folder, threads=threads)
+    if images.is_dir():
+        pictures = NamedPictures(_pictures_in(images), images, threads)
+    else:
+        pictures = NamedPictures(read_lines(images), image_folder or images.parent, threads)
     encoder, count = pictures.encoder(network.lower()), len(pictures.names)
     if not count:
         raise InputError(f"{images} is empty. Name a picture on each line")
@@ -102,3 +106,10 @@ def compare_features(first: Path, second: Path) -> Likeness:
     order = np.random.default_rng(0).permutation(rows)
     shuffled = np.mean(list(map(cosine, order, np.roll(order, 1)))) if len(rows) > 1 else np.nan
     return Likeness(len(rows), float(np.mean(cosines)), min(cosines), float(shuffled))
+
+
+def _pictures_in(folder: Path) -> list[str]:
+    paths = (path for path in folder.glob("[!.]*") if path.suffix.lower() in _SUFFIXES)
+    if names := sorted(path.name for path in paths):
+        return names
+    raise InputError(f"{folder} holds no pictures. Name their folder, or a file that lists them")
