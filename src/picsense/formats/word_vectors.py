@@ -31,7 +31,7 @@ def read_word_vectors(
     file that `head` has shortened.
     """
     numbered = enumerate(chain.from_iterable(read_blocks(path)), 1)
-    lines = (line for line in numbered if line[1] and not line[1].isspace())
+    lines: Iterator[_Line] = (line for line in numbered if line[1] and not line[1].isspace())
     first = next(lines, (1, ""))
     if header := _HEADER.fullmatch(first[1]):
         width = int(header[1])

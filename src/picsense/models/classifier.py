@@ -24,10 +24,19 @@ class CandidateClassifier(nn.Module):
         # A last row of zeros pads, and is all that a text without a known word consists of.
         self.vectors = nn.functional.pad(vectors / scale, (0, 0, 0, 1))
         self.encoder = nn.LSTM(vectors.shape[1], hidden, batch_first=True)
+        # With its forget gates open, the last state knows the first words from the start.
+        self.encoder.get_parameter("bias_ih_l0").data[hidden : 2 * hidden] += 2
         # The two halves of one layer over the concatenation. A list needs the second only once.
         self.from_state = nn.Linear(hidden, hidden)
         self.from_picture = nn.Linear(picture_width, hidden, bias=False)
         self.output = nn.Linear(hidden, 1)
+        self.centre = nn.Buffer(torch.zeros(picture_width))
+        self.spread = nn.Buffer(torch.ones(1))
+
+    def standardise(self, pictures: Tensor) -> None:
+        """Centre pictures like these at about unit length, so that they do not drown the state."""
+        self.centre.copy_(pictures.mean(dim=0))
+        self.spread.fill_((pictures - self.centre).norm(dim=1).mean().clamp(min=1e-3))
 
     def forward(
         self, lists: Sequence[Sequence[Pieces]], pictures: Tensor, drop: Dropout = NO_DROPOUT
@@ -37,8 +46,7 @@ class CandidateClassifier(nn.Module):
         texts = [pieces or [blank] for pieces in chain.from_iterable(lists)]
         states, _ = self.encoder(drop(self.vectors[padded(texts, pictures.device, blank)]))
         last = states[torch.arange(len(texts)), [len(pieces) - 1 for pieces in texts]]
-        # At unit length, the picture's 2,048 values do not drown the state.
-        seen = self.from_picture(drop(nn.functional.normalize(pictures)))  # (lists, hidden)
+        seen = self.from_picture(drop((pictures - self.centre) / self.spread))  # (lists, hidden)
         seen = seen.repeat_interleave(torch.tensor(list(map(len, lists))), dim=0)
         scores: Tensor = self.output((self.from_state(last) + seen).relu())
         return scores[:, 0]

@@ -50,9 +50,10 @@ class Rnn:
         cut = max(round(HELD_OUT * len(items)), 1)
         held_out, training = list(_batches(items[:cut], settings.batch)), items[cut:]
         network = _network(target, len(examples[0].picture), settings.hidden, settings.seed)
+        network.standardise(torch.from_numpy(np.stack([e.picture for e in examples])))
         optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
         drop = Dropout(DROPOUT, order)
-        best, accuracies = network, []
+        best, merits = network, []
         for epoch in range(1, settings.epochs + 1):
             batches = list(_batches(order.sample(training, len(training)), settings.batch))
             for batch in order.sample(batches, len(batches)):
@@ -61,14 +62,14 @@ class Rnn:
                 hinge_loss(_forward(network, batch, drop), is_good).backward()
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 optimiser.step()
-            accuracies.append(_accuracy(network, held_out))
-            log.info("Epoch %d: %.1f%% of held-out pairs in order.", epoch, 100 * accuracies[-1])
+            merits.append(_merit(network, held_out))
+            log.info("Epoch %d: %.1f%% of held-out pairs in order.", epoch, 100 * merits[-1][0])
             on_update(epoch, settings.epochs)
-            if (since_best := epoch - 1 - np.argmax(accuracies)) == 0:
+            if (since_best := epoch - 1 - merits.index(max(merits))) == 0:
                 best = copy.deepcopy(network)
             elif since_best >= settings.patience:
                 break
-        return cls(target, best), accuracies
+        return cls(target, best), [accuracy for accuracy, _ in merits]
 
     @torch.inference_mode()
     def scores(
@@ -123,10 +124,12 @@ def _forward(
 
 
 @torch.inference_mode()
-def _accuracy(network: CandidateClassifier, batches: Sequence[_Batch]) -> float:
-    accuracies = []
+def _merit(network: CandidateClassifier, batches: Sequence[_Batch]) -> tuple[float, float]:
+    """The mean `pair_accuracy` and, since a few lists often tie in that, the negated loss."""
+    accuracies, loss = [], 0.0
     for batch in batches:
         lists = _forward(network, batch).split([len(pieces) for _, pieces in batch])
         for scores, (example, _) in zip(lists, batch, strict=True):
             accuracies.append(pair_accuracy(scores.numpy(), example.is_good))
-    return float(np.mean(accuracies))
+            loss += hinge_loss(scores, torch.from_numpy(example.is_good)).item()
+    return float(np.mean(accuracies)), -loss
