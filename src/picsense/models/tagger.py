@@ -1,0 +1,73 @@
+"""The lexical translation tagger of Lala et al. (2018, 3.1.2), with or without the picture."""
+
+import torch
+from torch import Tensor, nn
+
+UNKNOWN = 0
+"""The number of every word that is not in the vocabulary."""
+
+
+class Tagger(nn.Module):
+    """A BiLSTM and a vector for each tag. With `features`, a picture gives its initial state.
+
+    The two tables have sparse gradients, since a batch touches few of their rows.
+    """
+
+    def __init__(
+        self, words: int, tags: int, features: int, width: int, dropout: float = 0.0
+    ) -> None:
+        super().__init__()
+        self.words = nn.Embedding(words, width, sparse=True)
+        self.lstm = nn.LSTM(width, width, batch_first=True, bidirectional=True)
+        self.tags = nn.Embedding(tags, 2 * width, sparse=True)
+        self.start = _Start(features, width) if features else None
+        self._dropout = dropout
+        nn.init.normal_(self.words.weight, std=0.3)
+        nn.init.zeros_(self.tags.weight)
+        for bias in (self.lstm.bias_hh_l0, self.lstm.bias_hh_l0_reverse):
+            nn.init.ones_(bias[width : 2 * width])  # An open forget gate carries the picture far.
+
+    def forward(self, words: Tensor, pictures: Tensor | None = None) -> Tensor:
+        """A state for each word of sentences of one length: (batch, length, 2 × width).
+
+        `pictures` is (batch, features), with a row of NaN for a sentence without one.
+        """
+        state = None
+        if self.start is not None:
+            assert pictures is not None
+            cell = self.start(pictures, self._dropout).expand(2, -1, -1).contiguous()
+            state = cell.tanh(), cell
+        states, _ = self.lstm(self._drop(self.words(words)), state)
+        return self._drop(states)
+
+    def _drop(self, values: Tensor) -> Tensor:
+        return nn.functional.dropout(values, self._dropout, self.training)
+
+
+class _Start(nn.Module):
+    """A projection of the picture's features, or a learnt stand-in where there is no picture."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        self.projection = nn.Linear(features, width)
+        self.stand_in = nn.Parameter(torch.zeros(width))
+        self.register_buffer("mean", torch.zeros(features))
+        self.register_buffer("spread", torch.ones(()))
+
+    def standardise(self, pictures: Tensor) -> None:
+        """Pooled features are all positive, and what they have in common would drown the rest."""
+        self.mean = pictures.mean(dim=0)
+        spread = (pictures - self.mean).square().mean().sqrt()
+        self.spread = torch.where(spread > 0, spread, 1.0) * SCALE
+
+    def forward(self, pictures: Tensor, dropout: float) -> Tensor:
+        is_missing = pictures[:, :1].isnan()
+        values = ((pictures - self.mean) / self.spread).masked_fill(is_missing, 0)
+        projected = self.projection(nn.functional.dropout(values, dropout, self.training))
+        return torch.where(is_missing, self.stand_in, projected)
+
+
+SCALE = 1.0

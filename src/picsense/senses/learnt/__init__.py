@@ -1,0 +1,1 @@
+"""Senses learnt from parallel text, and the models that predict them (Lala et al. 2018)."""
