@@ -128,7 +128,7 @@ def _add_words(segments: Sequence[Segment], lists: Lists) -> None:
         senses = [Sense(w, frozenset(map(fold, w.split("|")))) for w in segment.text.split()]
         guesses = [SenseGuess(sense.name, 0, 0, (sense,), (1.0,)) for sense in senses]
         # With no language named, only whole words match, as in the paper.
-        SenseMatches("").add(segment, guesses, candidates)
+        _match("", guesses, candidates)
 
 
 def _from_model(folder: Path, sentences: Sentences, language: str) -> Evidence:
@@ -141,9 +141,8 @@ def _from_model(folder: Path, sentences: Sentences, language: str) -> Evidence:
         _warn_if_unseen(folder, sentences)
 
     def add(segments: Sequence[Segment], lists: Lists) -> None:
-        guesses = model.predict(segments, ())
-        for segment, found, candidates in zip(segments, guesses, lists, strict=True):
-            SenseMatches(model.language).add(segment, found, candidates)
+        for guesses, candidates in zip(model.predict(segments, ()), lists, strict=True):
+            _match(model.language, guesses, candidates)
 
     return Evidence(SENSES, add, _POOL5 if model.uses_pictures else "", "--sense-model")
 
@@ -163,11 +162,18 @@ def _from_lexicon(glossary: Path | None, language: str) -> Evidence:
         # Moses' tokeniser escapes, and the predictor would take &apos; for a word.
         segments = [replace(segment, text=html.unescape(segment.text)) for segment in segments]
         drafts = [html.unescape(candidates[0].text) if candidates else "" for candidates in lists]
-        guesses = predictor.predict(segments, drafts)
-        for segment, found, candidates in zip(segments, guesses, lists, strict=True):
-            SenseMatches(language).add(segment, list(filter(_is_founded, found)), candidates)
+        for guesses, candidates in zip(predictor.predict(segments, drafts), lists, strict=True):
+            _match(language, list(filter(_is_founded, guesses)), candidates)
 
     return Evidence(SENSES, add, "siglip", "--source")
+
+
+def _match(language: str, guesses: Sequence[SenseGuess], candidates: Sequence[Candidate]) -> None:
+    """Each text is searched once: a phrase-based list repeats it for every derivation."""
+    distinct = {text: Candidate(text) for text in {candidate.text for candidate in candidates}}
+    SenseMatches(language).add(Segment(""), guesses, list(distinct.values()))
+    for candidate in candidates:
+        candidate.features |= distinct[candidate.text].features
 
 
 def _is_founded(guess: SenseGuess) -> bool:
