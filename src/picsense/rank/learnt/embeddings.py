@@ -6,6 +6,7 @@ import html
 import re
 import unicodedata
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from picsense.models.vocabulary import Vocabulary
 
 _TOKEN = re.compile(r"\w+(?:-\w+)*|\S")
-_LEAST_KNOWN = 0.5
+_COMMON = 1000  # A file that lacks most of so many frequent words is for another language.
 
 
 class Embeddings(ABC):
@@ -62,12 +63,12 @@ class Words(Embeddings):
     @classmethod
     def read(cls, path: Path, texts: Sequence[str]) -> Words:
         """The file's most frequent words, and those of `texts`."""
-        wanted = set(chain.from_iterable(map(_words, texts)))
-        words, vectors = read_word_vectors(path, wanted)
-        # The common words of a language are in the file of another too, but few of the rest.
-        if (known := len(wanted.intersection(words))) < _LEAST_KNOWN * len(wanted):
+        counts = Counter(chain.from_iterable(map(_words, texts)))
+        words, vectors = read_word_vectors(path, counts)
+        common = {word for word, _ in counts.most_common(_COMMON)}
+        if 2 * (known := len(common.intersection(words))) < len(common):
             raise InputError(
-                f"{path} has only {known:,} of the text's {len(wanted):,} different words. "
+                f"{path} has only {known:,} of the text's {len(common):,} commonest words. "
                 "Give --vectors the source language's file first, and then the candidates'"
             )
         return cls(words, vectors)

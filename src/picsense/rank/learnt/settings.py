@@ -21,7 +21,7 @@ class _Settings:
 class ForestSettings(_Settings):
     trees: int = 100
     sample: int = 15_000
-    """The most candidates that one tree draws. It bounds the time, however long the list."""
+    """The most candidates that one tree draws. It bounds a tree's cost, however long the list."""
     leaf: int = 5
     """The fewest candidates in a leaf."""
 
