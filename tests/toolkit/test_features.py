@@ -76,6 +76,7 @@ def test_a_folder_stands_for_its_pictures_by_name(tmp_path):
     (folder / "notes.txt").touch()
     done = extract_features(folder, tmp_path / "out.npy", threads=1)
     assert done.names == ["a.png", "b.JPG"] and done.pictured == 2
+    assert extract_features(folder / "b.JPG", tmp_path / "out.npy").names == ["b.JPG"]
 
 
 def test_faults_are_named_and_leave_no_file(extract, examples, tmp_path):
@@ -85,6 +86,8 @@ def test_faults_are_named_and_leave_no_file(extract, examples, tmp_path):
         extract()
     with pytest.raises(InputError, match="alexnet is no network"):
         extract("bat.png", network="alexnet")
+    with pytest.raises(InputError, match="holds features already"):
+        extract_features(tmp_path / "theirs.npy", tmp_path / "out.npy")
     with pytest.raises(InputError, match="holds no pictures"):
         extract_features(tmp_path, tmp_path / "out.npy")
     (tmp_path / "cache").mkdir(exist_ok=True)

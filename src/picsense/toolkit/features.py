@@ -64,10 +64,7 @@ def extract_features(
     `network` is resnet50, vgg16 or siglip. `half` writes float16, as the organisers did.
     """
     check_output(output, images)
-    if images.is_dir():
-        pictures = NamedPictures(_pictures_in(images), images, threads)
-    else:
-        pictures = NamedPictures(read_lines(images), image_folder or images.parent, threads)
+    pictures = NamedPictures(*_listed(images, image_folder), threads)
     encoder, count = pictures.encoder(network.lower()), len(pictures.names)
     if not count:
         raise InputError(f"{images} is empty. Name a picture on each line")
@@ -106,6 +103,19 @@ def compare_features(first: Path, second: Path) -> Likeness:
     order = np.random.default_rng(0).permutation(rows)
     shuffled = np.mean(list(map(cosine, order, np.roll(order, 1)))) if len(rows) > 1 else np.nan
     return Likeness(len(rows), float(np.mean(cosines)), min(cosines), float(shuffled))
+
+
+def _listed(images: Path, folder: Path | None) -> tuple[list[str], Path]:
+    if images.is_dir():
+        return _pictures_in(images), images
+    if images.suffix.lower() in _SUFFIXES:
+        return [images.name], images.parent
+    if images.suffix.lower() == ".npy":
+        raise InputError(
+            f"{images} holds features already. Give it to --compare, or to another command as "
+            "--features"
+        )
+    return read_lines(images), folder or images.parent
 
 
 def _pictures_in(folder: Path) -> list[str]:
