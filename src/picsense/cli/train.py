@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from picsense.errors import InputError, require
+from picsense.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +33,14 @@ def train(
     valid_target: Annotated[Path, Option(help="Its translation.")],
     output: Annotated[Path, Option(metavar="DIR", help="The model's folder.")],
     arch: Annotated[
-        str | None, Option(help="cgru or transformer.", show_default="transformer")
+        str | None, Option(help="cgru, transformer or phrase.", show_default="transformer")
     ] = None,
     from_model: Annotated[
         str | None, Option(help="Fine-tune this T5 or Marian model: a hub name or a folder.")
+    ] = None,
+    monolingual: Annotated[
+        list[Path] | None,
+        Option(help="More text in the target language, for --arch phrase. May be repeated."),
     ] = None,
     source_language: SourceLanguage = None,
     target_language: TargetLanguage = None,
@@ -56,12 +60,16 @@ def train(
     vocabulary: Annotated[
         int | None, Option(help="Subwords for both languages.", rich_help_panel=_TUNING)
     ] = None,
+    distortion: Annotated[
+        int | None, Option(help="How many words a phrase may jump.", rich_help_panel=_TUNING)
+    ] = None,
     seed: Annotated[
         int | None, Option(help="Another gives another model.", rich_help_panel=_TUNING)
     ] = None,
 ) -> None:
     """Train a translation model, or fine-tune one. The same command resumes a stopped run."""
     from picsense.cli.display import progress_bar
+    from picsense.generate import training
     from picsense.models.settings import settings_for
 
     if arch and from_model:
@@ -74,11 +82,9 @@ def train(
         dropout=dropout,
         batch=batch,
         vocabulary=vocabulary,
+        distortion=distortion,
         seed=seed,
     )
-    require("train", "sacrebleu", "matplotlib", *(["peft"] if from_model else []))
-    from picsense.models import training
-
     with progress_bar("Training") as advance:
         result = training.train(
             settings,
@@ -88,6 +94,7 @@ def train(
             valid_target,
             output,
             from_model=from_model,
+            monolingual=monolingual or (),
             source_language=source_language,
             target_language=target_language,
             device=device,
@@ -101,7 +108,7 @@ def train(
         result.valid_bleu,
         minutes,
     )
-    if (before := result.bleu_before) is not None:
+    if (before := getattr(result, "bleu_before", None)) is not None:
         advice = " That is no worse: keep it, or give more text." * (before >= result.valid_bleu)
         log.info("%s itself scores %.1f.%s", from_model, before, advice)
 
@@ -111,11 +118,13 @@ def nbest(
     source: Annotated[Path, Argument(help="The text to translate, a sentence a line.")],
     model: Annotated[
         list[str],
-        Option(help="A model's folder, or a T5 or Marian model. Several are an ensemble."),
+        Option(help="A model's folder, or a T5 or Marian model. Several networks are an ensemble."),
     ],
     members: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     n: Annotated[int, Option("-n", help="Candidates for each sentence.")] = 10,
-    beam: Annotated[int | None, Option(help="Its width.", show_default="n, at least 5")] = None,
+    beam: Annotated[
+        int | None, Option(help="Its width.", show_default="n, at least 5; phrase-based: 50")
+    ] = None,
     source_language: Annotated[
         str | None,
         Option("--from", metavar="LANG", help="For a pretrained model.", show_default=_NAMED),

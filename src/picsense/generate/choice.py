@@ -2,15 +2,20 @@
 
 import os
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from picsense.errors import ModelError
+from picsense.errors import ModelError, require
+from picsense.generate.own import OwnGenerator
 from picsense.generate.pretrained import BEAM, PretrainedGenerator
 from picsense.generate.subwords import Subwords
 from picsense.lexicon.lexicon import LANGUAGES
 from picsense.models import MANIFEST, RECORD
+from picsense.models.manifest import arch_of
 from picsense.text.inflection import DECLINED
 from picsense.types import Generator
+
+if TYPE_CHECKING:
+    from picsense.generate.phrases import PhraseGenerator
 
 WIDE_BEAM = 10
 
@@ -27,11 +32,26 @@ class CaptionGenerator(LimitedGenerator, Protocol):
 def load_generator(model: str, source: str, target: str, device: str) -> CaptionGenerator:
     # In a language without donors, the picture can only choose among the beam's candidates.
     beam = WIDE_BEAM if source == "en" and target in set(LANGUAGES) - set(DECLINED) else BEAM
+    if is_phrase_based(model):
+        return OwnGenerator(phrase_generator(model, beam), model, source, target)
     if is_own(model):
-        from picsense.generate.trained import TrainedGenerator
+        from picsense.generate.trained import Ensemble
 
-        return TrainedGenerator(model, source, target, device, beam)
+        return OwnGenerator(Ensemble([model], device, beam), model, source, target)
     return PretrainedGenerator(model, source, target, device, beam)
+
+
+def phrase_generator(
+    model: str | os.PathLike[str], n: int, beam: int | None = None, threads: int | None = None
+) -> "PhraseGenerator":
+    require("phrase", "numba")
+    from picsense.generate.phrases import PhraseGenerator
+
+    return PhraseGenerator(model, n, beam, threads)
+
+
+def is_phrase_based(model: str | os.PathLike[str]) -> bool:
+    return is_own(model) and arch_of(Path(model)) == "phrase"
 
 
 def is_own(model: str | os.PathLike[str]) -> bool:

@@ -1,11 +1,11 @@
 """N-best lists for a file's lines, from any model."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from picsense.errors import InputError, ModelError
 from picsense.formats.nbest_table import TOTAL
-from picsense.generate.choice import LimitedGenerator, is_own
+from picsense.generate.choice import LimitedGenerator, is_own, is_phrase_based, phrase_generator
 from picsense.generate.pretrained import PretrainedGenerator
 from picsense.text.languages import language_code
 from picsense.types import Candidate, Segment
@@ -30,22 +30,31 @@ def nbest_lists(
 
     Several models search together. The languages matter only to a pretrained model. An empty line
     has one empty candidate. The features are each member's log-probability (`F0`, `F1`, …), the
-    `Length` in subwords, and as the total the members' mean for each subword.
+    `Length` in subwords, and as the total the members' mean for each subword. A phrase-based
+    system has Moses' features, and their weighted sum as the total.
     """
-    beam = beam or max(n, 5)
-    if not 1 <= n <= beam <= MOST_CANDIDATES:
+    has_phrases = any(map(is_phrase_based, models))
+    width = beam or max(n, 5)
+    # A lattice holds many more texts than its beam is wide.
+    narrowest = 1 if has_phrases else n
+    if not (1 <= n <= MOST_CANDIDATES and narrowest <= width <= MOST_CANDIDATES):
         raise InputError(f"-n must be from 1 to the beam, and that at most {MOST_CANDIDATES}")
+    names = {**{f"F{i}": f"F{i}" for i in range(len(models))}, "Length": "length", TOTAL: "model"}
     generator: LimitedGenerator
-    if all(map(is_own, models)):
+    if has_phrases and len(models) == 1:
+        generator = phrase_generator(models[0], n, beam, threads)
+        lines = generator.source.adopt(lines)
+        names = {name: name for name in (*generator.names, TOTAL)}
+    elif all(map(is_own, models)) and not has_phrases:
         from picsense.generate.trained import Ensemble
 
-        generator = Ensemble(models, device, beam, threads)
-        lines = generator.model.source.adopt(lines)
+        generator = Ensemble(models, device, width, threads)
+        lines = generator.source.adopt(lines)
     elif len(models) > 1:
-        other = next(model for model in models if not is_own(model))
+        other = next(model for model in models if not is_own(model) or is_phrase_based(model))
         raise ModelError(
-            f"{other} is not a model from `picsense train --arch`, so it cannot join an ensemble. "
-            "Make a list with each model, and pool them with `picsense rerank`"
+            f"{other} is not a network from `picsense train --arch`, so it cannot join an "
+            "ensemble. Make a list with each model, and pool them with `picsense rerank`"
         )
     elif target is None:
         raise InputError(
@@ -54,19 +63,19 @@ def nbest_lists(
         )
     else:
         languages = language_code(source), language_code(target)
-        generator = PretrainedGenerator(os.fspath(models[0]), *languages, device, beam)
+        generator = PretrainedGenerator(os.fspath(models[0]), *languages, device, width)
     for number, line in enumerate(lines, 1):
         try:
             generator.check_length(line)
         except InputError as error:
             raise InputError(f"line {number}: {error}") from None
-    return _search(generator, lines, n, _HYPOTHESES // beam, len(models))
+    return _search(generator, lines, n, _HYPOTHESES // max(width, n), names)
 
 
 def _search(
-    generator: LimitedGenerator, lines: Sequence[str], n: int, size: int, members: int
+    generator: LimitedGenerator, lines: Sequence[str], n: int, size: int, names: Mapping[str, str]
 ) -> Iterator[list[Candidate]]:
-    names = {**{f"F{i}": f"F{i}" for i in range(members)}, "Length": "length", TOTAL: "model"}
+    """`names` gives the generator's name for each of the list's features."""
     for start in range(0, len(lines), size):
         chunk = lines[start : start + size]
         beams = iter(generator.generate([Segment(line) for line in chunk if line.strip()]))

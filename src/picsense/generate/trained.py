@@ -32,6 +32,8 @@ class Ensemble:
     ) -> None:
         models = [load_model(Path(folder)) for folder in folders]
         self.model = models[0]
+        self.source, self.target = self.model.source, self.model.target
+        self.subwords: Subwords = _OwnSubwords(self.model)
         for folder, other in zip(folders, models, strict=True):
             if other.vocabulary != self.model.vocabulary:
                 raise ModelError(
@@ -59,32 +61,6 @@ class Ensemble:
         features["length"] = len(hypothesis.pieces) + 1
         features |= {"model": hypothesis.score, "unfinished": float(hypothesis.cut)}
         return Candidate(self.model.vocabulary.decode(hypothesis.pieces), "beam", rank, features)
-
-
-class TrainedGenerator:
-    """Text as people write it, in and out, whatever form the model was trained on."""
-
-    def __init__(self, folder: str, source: str, target: str, device: str, beam: int) -> None:
-        self._ensemble = Ensemble([folder], device, beam)
-        model = self._ensemble.model
-        learnt = model.source.language or source, model.target.language or target
-        if learnt != (source, target):
-            raise ModelError(
-                f"{folder} translates {learnt[0]} to {learnt[1]}, not {source} to {target}. "
-                "Choose another --model"
-            )
-        self._source, self._target = model.source.spoken(source), model.target.spoken(target)
-        self.subwords: Subwords = _OwnSubwords(model)
-
-    def generate(self, segments: Sequence[Segment]) -> list[list[Candidate]]:
-        beams = self._ensemble.generate([Segment(self._source.apply(s.text)) for s in segments])
-        for segment, beam in zip(segments, beams, strict=True):
-            for candidate in beam:
-                candidate.text = self._target.undo(candidate.text, segment.text)
-        return beams
-
-    def check_length(self, text: str) -> None:
-        self._ensemble.check_length(text)
 
 
 class _OwnSubwords(Subwords):

@@ -8,3 +8,6 @@ RECORD = "training.json"
 
 CHECKPOINTS = "checkpoints"
 """The folder in which a model's unfinished training is kept."""
+
+LATEST = "latest.safetensors"
+"""The file in it that a run goes on from."""

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from picsense.errors import ModelError
 from picsense.formats.files import replacing
-from picsense.models import CHECKPOINTS
+from picsense.models import CHECKPOINTS, LATEST
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Progress:
 class Checkpoints:
     def __init__(self, output: Path) -> None:
         self._folder = output / CHECKPOINTS
-        self._latest = self._folder / "latest.safetensors"
+        self._latest = self._folder / LATEST
 
     def load(self) -> tuple[Progress, dict[str, Tensor]] | None:
         if not self._latest.exists():

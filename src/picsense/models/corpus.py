@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,8 +25,7 @@ def read_corpus(source: Path, target: Path) -> Corpus:
     """The usable pairs. The others are counted by cause, in a warning."""
     files = read_parallel(source, target)
     for path, lines in zip((source, target), files, strict=True):
-        if sum("@@ " in line or "▁" in line for line in lines) > len(lines) / 10:
-            raise InputError(f"{path} has subword marks. Give whole words: training learns its own")
+        check_whole_words(path, lines)
     corpus, first_lines, skipped = Corpus([], []), dict[str, int](), Counter[str]()
     for number, raw in enumerate(zip(*files, strict=True), 1):
         pair = [tidy(line) for line in raw]
@@ -43,6 +43,11 @@ def read_corpus(source: Path, target: Path) -> Corpus:
             "Skipped %d of %d pairs of %s: %s.", skipped.total(), len(files[0]), source, causes
         )
     return corpus
+
+
+def check_whole_words(path: Path, lines: Sequence[str]) -> None:
+    if sum("@@ " in line or "▁" in line for line in lines) > len(lines) / 10:
+        raise InputError(f"{path} has subword marks. Give whole words: training learns its own")
 
 
 def tidy(line: str) -> str:

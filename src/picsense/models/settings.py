@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal, overload
 
 from picsense.errors import InputError
 
@@ -41,7 +42,24 @@ class Settings:
         )
 
 
-DEFAULTS = {
+@dataclass(frozen=True)
+class PhraseSettings:
+    arch: str = "phrase"
+    epochs: int = 4
+    """The most rounds of tuning."""
+    distortion: int = 6
+    """How far a phrase may end past the first word that is still untranslated."""
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        if not self.epochs > 0:
+            raise InputError("epochs must be more than 0")
+        if not 0 <= self.distortion <= 30:
+            raise InputError("distortion must be from 0 to 30")
+
+
+DEFAULTS: dict[str, Settings | PhraseSettings] = {
+    "phrase": PhraseSettings(),
     "cgru": Settings(
         "cgru",
         {"width": 128, "hidden": 256},
@@ -75,9 +93,19 @@ DEFAULTS = {
 }
 
 
-def settings_for(arch: str, **changes: object) -> Settings:
+@overload
+def settings_for(arch: Literal["phrase"], **changes: object) -> PhraseSettings: ...
+@overload
+def settings_for(
+    arch: Literal["cgru", "transformer", "adapters"], **changes: object
+) -> Settings: ...
+@overload
+def settings_for(arch: str, **changes: object) -> Settings | PhraseSettings: ...
+def settings_for(arch: str, **changes: object) -> Settings | PhraseSettings:
     """The architecture's defaults, with each change that is not None."""
     if arch not in DEFAULTS:
-        raise InputError(f"'{arch}' is not an architecture; choose cgru or transformer")
+        raise InputError(f"'{arch}' is not an architecture; choose cgru, transformer or phrase")
     given = {name: value for name, value in changes.items() if value is not None}
+    for name in given.keys() - vars(DEFAULTS[arch]):
+        raise InputError(f"{name.replace('_', ' ')} is no setting of {arch}, so leave it out")
     return replace(DEFAULTS[arch], **given)  # type: ignore[arg-type]
