@@ -57,9 +57,9 @@ def tune(scoring=ENGLISH, **options):
 
 @pytest.mark.parametrize("feature", ["prob", "crossed"])
 def test_the_pictures_classes_are_learnt_and_then_used(feature):
-    tuned = tune(features=[VGG], add=[feature])
+    tuned = tune(features=VGG, add=[feature])
     assert tuned.scores[0] < 90 < tuned.score
-    assert best(weights=WEIGHTS, features=[VGG]) == RIGHT
+    assert best(weights=WEIGHTS, features=VGG) == RIGHT
 
 
 def test_vec_gives_what_tuning_without_the_picture_gives():

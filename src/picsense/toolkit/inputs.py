@@ -22,7 +22,7 @@ class Inputs:
     images: Path | None = None
     """The pictures' names, within `image_folder` or else beside this file."""
     image_folder: Path | None = None
-    features: Sequence[Path] = ()
+    features: Path | Sequence[Path] | None = None
     """The pictures as `.npy` files, one for each network. They go before `images`."""
     add: Sequence[str] = ()
     """Any of vec, prob and crossed."""
@@ -30,6 +30,10 @@ class Inputs:
     sense_model: Path | None = None
     words: Path | None = None
     """Predicted target words, in place of a source."""
+
+    @property
+    def feature_files(self) -> Sequence[Path]:
+        return [self.features] if isinstance(self.features, Path) else self.features or ()
 
     def check(self) -> None:
         if self.images and self.images.is_dir():
@@ -75,7 +79,7 @@ class Sentences:
 
             self._named = NamedPictures(files[-1], inputs.image_folder or inputs.images.parent)
         self._stored: dict[str, tuple[Path, Rows]] = {}
-        for path in inputs.features:
+        for path in inputs.feature_files:
             vectors = read_vectors(path)
             if (network := network_of(vectors)) in self._stored:
                 raise InputError(f"{self._stored[network][0]} and {path} are both from {network}")

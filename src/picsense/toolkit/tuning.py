@@ -29,7 +29,7 @@ def tune_file(
     source: Path | None = None,
     images: Path | None = None,
     image_folder: Path | None = None,
-    features: Sequence[Path] = (),
+    features: Path | Sequence[Path] | None = None,
     add: Sequence[str] = (),
     glossary: Path | None = None,
     sense_model: Path | None = None,
@@ -54,7 +54,8 @@ def tune_file(
     inputs.check()
     inputs.check_readers()
     if output:
-        check_output(output, nbest, *references, source, images, *features, glossary, words)
+        others = source, images, *inputs.feature_files, glossary, words
+        check_output(output, nbest, *references, *others)
     start = read_weights(initial) if initial else None
     given = Sentences(inputs)
     evidence = class_evidence(add, given, scoring.code)
