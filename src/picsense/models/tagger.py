@@ -3,8 +3,12 @@
 import torch
 from torch import Tensor, nn
 
+from picsense.models.network import NO_DROPOUT, Dropout
+
 UNKNOWN = 0
 """The number of every word that is not in the vocabulary."""
+
+_SPREAD = 0.1  # Of each feature. At 1, a single step of Adam could saturate the initial state.
 
 
 class Tagger(nn.Module):
@@ -13,21 +17,18 @@ class Tagger(nn.Module):
     The two tables have sparse gradients, since a batch touches few of their rows.
     """
 
-    def __init__(
-        self, words: int, tags: int, features: int, width: int, dropout: float = 0.0
-    ) -> None:
+    def __init__(self, words: int, tags: int, features: int, width: int) -> None:
         super().__init__()
         self.words = nn.Embedding(words, width, sparse=True)
         self.lstm = nn.LSTM(width, width, batch_first=True, bidirectional=True)
         self.tags = nn.Embedding(tags, 2 * width, sparse=True)
         self.start = _Start(features, width) if features else None
-        self._dropout = dropout
         nn.init.normal_(self.words.weight, std=0.3)
         nn.init.zeros_(self.tags.weight)
         for bias in (self.lstm.bias_hh_l0, self.lstm.bias_hh_l0_reverse):
             nn.init.ones_(bias[width : 2 * width])  # An open forget gate carries the picture far.
 
-    def forward(self, words: Tensor, pictures: Tensor | None = None) -> Tensor:
+    def forward(self, words: Tensor, pictures: Tensor | None, drop: Dropout = NO_DROPOUT) -> Tensor:
         """A state for each word of sentences of one length: (batch, length, 2 × width).
 
         `pictures` is (batch, features), with a row of NaN for a sentence without one.
@@ -35,13 +36,10 @@ class Tagger(nn.Module):
         state = None
         if self.start is not None:
             assert pictures is not None
-            cell = self.start(pictures, self._dropout).expand(2, -1, -1).contiguous()
+            cell = self.start(pictures, drop).expand(2, -1, -1).contiguous()
             state = cell.tanh(), cell
-        states, _ = self.lstm(self._drop(self.words(words)), state)
-        return self._drop(states)
-
-    def _drop(self, values: Tensor) -> Tensor:
-        return nn.functional.dropout(values, self._dropout, self.training)
+        states, _ = self.lstm(drop(self.words(words)), state)
+        return drop(states)
 
 
 class _Start(nn.Module):
@@ -61,13 +59,10 @@ class _Start(nn.Module):
         """Pooled features are all positive, and what they have in common would drown the rest."""
         self.mean = pictures.mean(dim=0)
         spread = (pictures - self.mean).square().mean().sqrt()
-        self.spread = torch.where(spread > 0, spread, 1.0) * SCALE
+        self.spread = torch.where(spread > 0, spread, 1.0) / _SPREAD
 
-    def forward(self, pictures: Tensor, dropout: float) -> Tensor:
+    def forward(self, pictures: Tensor, drop: Dropout) -> Tensor:
         is_missing = pictures[:, :1].isnan()
         values = ((pictures - self.mean) / self.spread).masked_fill(is_missing, 0)
-        projected = self.projection(nn.functional.dropout(values, dropout, self.training))
+        projected = self.projection(drop(values))
         return torch.where(is_missing, self.stand_in, projected)
-
-
-SCALE = 1.0

@@ -2,24 +2,31 @@
 
 import copy
 import logging
+import math
 import random
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from picsense.machine import has_native_bfloat16
+from picsense.models.batches import padded
+from picsense.models.network import Dropout
 from picsense.models.tagger import Tagger
 
 log = logging.getLogger(__name__)
 
-_BATCH, _LEARNING_RATE = 32, 0.001
+_BATCH, _LEARNING_RATE, _DROPOUT = 32, 0.001, 0.3
+_PLAIN_WEIGHT = 0.2  # Of an unambiguous word in the loss.
+_USUAL_SENTENCES = 100_000  # In a whole run.
 _PREDICTED = 256  # Sentences at a time.
 
 
@@ -39,20 +46,25 @@ class Example:
     words: Sequence[int]
     choices: Sequence[Choice]
     picture: NDArray[np.float32] | None = None
-    own_tags: Sequence[tuple[int, int]] = ()
-    """The place and the tag of each unambiguous word."""
+    plain: Sequence[int] = ()
+    """The places of the unambiguous words, which are tagged with their own numbers."""
 
 
 class TaggerEpoch(NamedTuple):
     seconds: float
     loss: float
-    valid_accuracy: float | None
+    valid_accuracy: float | None = None
+    valid_loss: float | None = None
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """On little data the accuracy stands still for epochs, while the loss falls."""
+        return self.valid_accuracy or 0, -(self.valid_loss or 0)
 
 
 def probabilities(tagger: Tagger, examples: Sequence[Example]) -> list[list[list[float]]]:
     """For each choice of each example, the probability of each sense."""
     results: list[list[list[float]]] = [[] for _ in examples]
-    tagger.eval()
     with torch.inference_mode():
         for batch in _batches(
             examples, [i for i, e in enumerate(examples) if e.choices], _PREDICTED
@@ -65,6 +77,11 @@ def probabilities(tagger: Tagger, examples: Sequence[Example]) -> list[list[list
                     odds = np.exp(scores - scores.max())
                     results[i].append((odds / odds.sum()).tolist())
     return results
+
+
+def usual_epochs(sentences: int) -> int:
+    """Multi30K is learnt in two or three. Less text takes more, for as many updates."""
+    return min(max(_USUAL_SENTENCES // sentences, 5), 30)
 
 
 def fit(
@@ -85,17 +102,18 @@ def fit(
         torch.optim.SparseAdam(tables, _LEARNING_RATE),
         torch.optim.Adam(rest, _LEARNING_RATE, fused=True),
     )
+    drop = Dropout(_DROPOUT, order)
     history: list[TaggerEpoch] = []
     best, best_weights, start = 0, {}, time.monotonic()
     while len(history) < epochs and len(history) - best <= patience:
         batches = [*_batches(examples, order.sample(range(len(examples)), len(examples)), _BATCH)]
         order.shuffle(batches)
-        loss = _epoch(tagger, [[examples[i] for i in batch] for batch in batches], optimisers)
-        accuracy = _accuracy(tagger, valid) if valid else None
-        history.append(TaggerEpoch(time.monotonic() - start, loss, accuracy))
-        shown = "" if accuracy is None else f", validation accuracy {accuracy:.2f}"
+        loss = _epoch(tagger, [[examples[i] for i in batch] for batch in batches], optimisers, drop)
+        scores = _validate(tagger, valid) if valid else ()
+        history.append(TaggerEpoch(time.monotonic() - start, loss, *scores))
+        shown = f", validation loss {scores[1]:.3f}, accuracy {scores[0]:.2f}" if scores else ""
         log.info("Epoch %d/%d: loss %.3f%s", len(history), epochs, loss, shown)
-        if accuracy is None or not best_weights or accuracy > (history[best].valid_accuracy or 0):
+        if history[-1].merit >= history[best].merit:
             best, best_weights = len(history) - 1, copy.deepcopy(tagger.state_dict())
     tagger.load_state_dict(best_weights)
     return history
@@ -105,12 +123,12 @@ def _epoch(
     tagger: Tagger,
     batches: Sequence[Sequence[Example]],
     optimisers: Sequence[torch.optim.Optimizer],
+    drop: Dropout,
 ) -> float:
-    tagger.train()
     total, is_native = 0.0, has_native_bfloat16()
     for batch in batches:
         with torch.autocast("cpu", torch.bfloat16, enabled=is_native):
-            loss = _loss(tagger, batch)
+            loss = _loss(tagger, batch, drop)
         loss.backward()
         for optimiser in optimisers:
             optimiser.step()
@@ -119,39 +137,41 @@ def _epoch(
     return total / len(batches)
 
 
-def _loss(tagger: Tagger, batch: Sequence[Example]) -> Tensor:
-    """Cross-entropy over the batch's own tags and their rival senses, not over all tags."""
-    length = len(batch[0].words)
-    columns: dict[int, int] = defaultdict(lambda: len(columns))
-    places: list[int] = []
-    wanted: list[int] = []
-    priors = []
-    for number, example in enumerate(batch):
-        for choice in example.choices:
-            for tag, prior in zip(choice.tags, choice.prior, strict=True):
-                priors.append((len(places), columns[tag], prior))
-            places.append(number * length + choice.place)
-            wanted.append(columns[choice.tags[choice.right]])
-        for place, tag in example.own_tags:
-            places.append(number * length + place)
-            wanted.append(columns[tag])
-    states = tagger(*_inputs(tagger, batch)).flatten(0, 1)[places]
-    scores = (states @ tagger.tags(torch.tensor(list(columns))).T).float()  # (places, columns)
-    rows, senses, values = map(torch.tensor, zip(*priors, strict=True))
-    scores = scores.index_put((rows, senses), values + BOOST, accumulate=True)
-    return nn.functional.cross_entropy(scores, torch.tensor(wanted))
+def _loss(tagger: Tagger, batch: Sequence[Example], drop: Dropout) -> Tensor:
+    """Cross-entropy for each word, but never over all tags, which would cost most of the time.
+
+    An ambiguous word chooses among its senses, and any other among the batch's words.
+    """
+    states = tagger(*_inputs(tagger, batch), drop).flatten(0, 1)  # (batch × length, 2 × width)
+    starts = range(0, len(states), len(batch[0].words))
+    choices = [
+        (start + c.place, c) for start, e in zip(starts, batch, strict=True) for c in e.choices
+    ]
+    tags = padded([list(c.tags) for _, c in choices], states.device)  # (choices, senses)
+    prior = torch.tensor(
+        [[*c.prior] + [-math.inf] * (tags.shape[1] - len(c.prior)) for _, c in choices]
+    )
+    chosen = states.index_select(0, torch.tensor([place for place, _ in choices]))
+    scores = (tagger.tags(tags) * chosen[:, None]).sum(dim=2) + prior
+    loss = cross_entropy(scores, torch.tensor([c.right for _, c in choices]), reduction="sum")
+    own = [(start + i, e.words[i]) for start, e in zip(starts, batch, strict=True) for i in e.plain]
+    if own:
+        places, words = torch.tensor(own).T
+        distinct, wanted = words.unique(return_inverse=True)
+        scores = states.index_select(0, places) @ tagger.tags(distinct).T
+        loss = loss + _PLAIN_WEIGHT * cross_entropy(scores, wanted, reduction="sum")
+    return loss / len(states)
 
 
-BOOST = 0.0
-
-
-def _accuracy(tagger: Tagger, examples: Sequence[Example]) -> float:
-    right = [
-        senses.index(max(senses)) == choice.right
+def _validate(tagger: Tagger, examples: Sequence[Example]) -> tuple[float, float]:
+    """The accuracy, and the mean loss of an ambiguous word."""
+    answers = [
+        (senses, choice.right)
         for example, found in zip(examples, probabilities(tagger, examples), strict=True)
         for choice, senses in zip(example.choices, found, strict=True)
     ]
-    return 100 * sum(right) / len(right)
+    accuracy = fmean(100 * (senses.index(max(senses)) == right) for senses, right in answers)
+    return accuracy, fmean(-math.log(max(senses[right], 1e-30)) for senses, right in answers)
 
 
 def _batches(examples: Sequence[Example], numbers: Sequence[int], size: int) -> Iterator[list[int]]:

@@ -1,15 +1,21 @@
 """How often a sense model translates an ambiguous word rightly (Lala et al. 2018, Table 2)."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
-from picsense.formats.mlt import LabelledWord
-from picsense.formats.sense_data import SenseData, check_language
+from picsense.errors import InputError
+from picsense.formats.captions import Layout
+from picsense.formats.lines import read_lines
+from picsense.formats.mlt import LabelledWord, read_labelled_words
+from picsense.formats.parallel import Parallel
+from picsense.formats.sense_data import SenseData, check_language, read_sense_data
 from picsense.senses.learnt.matching import Matcher
 from picsense.senses.learnt.model import SenseModel
-from picsense.senses.learnt.training import Pictures, with_pictures
+from picsense.senses.learnt.pictures import Pictures, read_features, with_pictures
 from picsense.types import Picture, Segment
 
 
@@ -74,6 +80,33 @@ def accuracy_on_data(
         for place, word, sense in sentence.labels:
             items.append(_Item(segment, word, words[:place].count(word), forms[word, sense]))
     return _accuracy(model, items)
+
+
+def accuracies_on_file(
+    models: Sequence[SenseModel],
+    path: Path,
+    features: Path | None = None,
+    images: Path | None = None,
+) -> list[Accuracy]:
+    """On a file of either kind. For a published test set, `images` names each row of `features`."""
+    for model in models:
+        model.warn_if_blind(features is not None)
+    if next(filter(str.strip, read_lines(path)), "").lstrip().startswith("{"):
+        data = read_sense_data(path)
+        pictures = read_features(features, data.lines)
+        return [accuracy_on_data(model, data, pictures) for model in models]
+    named_as = re.match(r"en(de|fr|cs)_", path.name)
+    if named_as and any(model.language != named_as[1] for model in models):
+        raise InputError(f"{path} is named as {named_as[1]}. Give only models for that language")
+    if bool(features) != bool(images):
+        raise InputError(f"{path} names its pictures, so give both --features and --images")
+    items = read_labelled_words(path)
+    captions = Parallel(images, Layout(image_list=str(images))).captions() if images else ()
+    names = [caption.picture for caption in captions]
+    named = dict(zip(names, read_features(features, len(names)) or (), strict=True))
+    if images and not any(item.picture in named for item in items):
+        raise InputError(f"{images} names no picture of {path}. Give this test set's list")
+    return [accuracy_on_items(model, items, named) for model in models]
 
 
 def _accuracy(model: SenseModel, items: Sequence[_Item]) -> Accuracy:

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import json
+import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from picsense.errors import ModelError, require
+from picsense.errors import ModelError
 from picsense.formats.files import replacing
+from picsense.formats.lines import check_counts
 from picsense.formats.sense_data import Inventory, parse_senses
 from picsense.text.inflection import fold
 from picsense.text.words import find_words
 from picsense.types import Segment, Sense, SenseGuess
 
 if TYPE_CHECKING:
+    from picsense.senses.learnt.pictures import Pictures
     from picsense.senses.learnt.tagged import SenseTagger
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 ARCHS = ("mfs", "lt", "mlt")
@@ -62,13 +67,22 @@ class SenseModel:
             for words, rows in zip(ambiguous, found, strict=True)
         ]
 
-    def predicted_words(self, segments: Iterable[Segment]) -> Iterator[str]:
-        """A line for each segment, as `rerank --words` reads: `sentier|sentiers forêt|forêts`."""
-        stream = iter(segments)
-        while batch := list(islice(stream, _BATCH)):
+    def predicted_words(
+        self, lines: Sequence[str], pictures: Pictures | None = None
+    ) -> Iterator[str]:
+        """A line for each, as `rerank --words` reads it: `sentier|sentiers forêt|forêts`."""
+        self.warn_if_blind(pictures is not None)
+        pictures = [None] * len(lines) if pictures is None else pictures
+        check_counts({"the text": len(lines), "the list of pictures": len(pictures)})
+        segments = map(Segment, lines, pictures)
+        while batch := list(islice(segments, _BATCH)):
             for guesses in self.predict(batch):
                 known = (self.inventory.words[g.word][g.senses.index(g.best)] for g in guesses)
                 yield " ".join("|".join(sense.forms) for sense in known)
+
+    def warn_if_blind(self, has_pictures: bool) -> None:
+        if self.uses_pictures and not has_pictures:
+            log.warning("mlt gets no pictures. Give them with --features.")
 
     def save(self, folder: Path, training: Mapping[str, Any]) -> None:
         """The manifest goes first and comes last, so a folder that has one is whole."""
@@ -114,7 +128,6 @@ def load_sense_model(folder: str | os.PathLike[str]) -> SenseModel:
 
 
 def _load_tagger(folder: Path, about: Mapping[str, Any], inventory: Inventory) -> SenseTagger:
-    require("train", "safetensors")
     import safetensors.torch
 
     from picsense.senses.learnt.tagged import SenseTagger

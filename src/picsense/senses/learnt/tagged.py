@@ -5,16 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from picsense.errors import InputError
 from picsense.formats.sense_data import Inventory, LabelledSentence
-from picsense.formats.vectors import WIDTHS
 from picsense.models.tagger import UNKNOWN, Tagger
 from picsense.models.tagging import Choice, Example
+from picsense.senses.learnt.pictures import FEATURES, features_of
 from picsense.types import Picture
 
-NETWORK = "resnet50"
-
-_WIDTH, _DROPOUT = 300, 0.3
+_WIDTH = 300
 
 
 class SenseTagger:
@@ -36,8 +33,8 @@ class SenseTagger:
             total = sum(sense.count for sense in senses)
             prior = [math.log(sense.count / total) for sense in senses]
             self._choices[word] = Choice(0, [tags[sense.name] for sense in senses], prior)
-        words, features = len(vocabulary) + 1, WIDTHS[NETWORK] * uses_pictures
-        self.network = Tagger(words, words + len(tags), features, _WIDTH, _DROPOUT)
+        words, features = len(vocabulary) + 1, FEATURES * uses_pictures
+        self.network = Tagger(words, words + len(tags), features, _WIDTH)
 
     def question(self, words: Sequence[str], picture: Picture | None) -> Example:
         """With a choice for every ambiguous word."""
@@ -49,14 +46,7 @@ class SenseTagger:
         numbers = [self._numbers.get(word, UNKNOWN) for word in words]
         if picture is None or self.network.start is None:
             return Example(numbers, choices)
-        vector = picture.features.get(NETWORK)
-        if vector is None or vector.shape != (WIDTHS[NETWORK],):
-            widths = " and ".join(str(other.size) for other in picture.features.values())
-            raise InputError(
-                f"MLT needs a picture's {WIDTHS[NETWORK]} {NETWORK} features, and this one has "
-                f"{widths or 'none'}. Make them with picsense features"
-            )
-        return Example(numbers, choices, vector)
+        return Example(numbers, choices, features_of(picture))
 
     def lesson(self, sentence: LabelledSentence, picture: Picture | None) -> Example:
         """With the labels. An ambiguous word that has none gets no tag."""
@@ -67,8 +57,8 @@ class SenseTagger:
             for place, word, name in sentence.labels
         }
         choices = [c._replace(right=labels[c.place]) for c in example.choices if c.place in labels]
-        own = [(i, example.words[i]) for i, word in enumerate(words) if word not in self._choices]
-        return replace(example, choices=choices, own_tags=own)
+        plain = [i for i, word in enumerate(words) if word not in self._choices]
+        return replace(example, choices=choices, plain=plain)
 
 
 def choose_vocabulary(sentences: Sequence[LabelledSentence], inventory: Inventory) -> list[str]:

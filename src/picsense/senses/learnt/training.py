@@ -5,27 +5,20 @@ from __future__ import annotations
 import logging
 import os
 import random
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from picsense.errors import InputError, require
-from picsense.formats.lines import check_counts
-from picsense.formats.sense_data import LabelledSentence, SenseData, weeded
+from picsense.errors import InputError
+from picsense.formats.sense_data import SenseData, weeded
 from picsense.senses.learnt.model import ARCHS, MANIFEST, WEIGHTS, SenseModel
-from picsense.types import Picture
+from picsense.senses.learnt.pictures import Pictured, Pictures, with_pictures
 
 if TYPE_CHECKING:
     from picsense.senses.learnt.tagged import SenseTagger
 
 log = logging.getLogger(__name__)
 
-EPOCHS, PATIENCE = 12, 2
-
 _HELD_OUT, _MOST_HELD_OUT = 20, 1000  # One sentence in so many, and so many in all.
-
-Pictures = Sequence[Picture | None]
-Pictured = list[tuple[LabelledSentence, Picture | None]]
 
 
 def train_senses(
@@ -37,7 +30,7 @@ def train_senses(
     pictures: Pictures | None = None,
     valid_pictures: Pictures | None = None,
     epochs: int | None = None,
-    patience: int | None = None,
+    patience: int = 2,
     seed: int = 1,
     threads: int | None = None,
 ) -> SenseModel:
@@ -46,39 +39,27 @@ def train_senses(
     The pictures are for `mlt`, one for each line of the corpus. A tagger stops when its accuracy on
     `valid` has not risen for `patience` epochs. Without `valid`, part of `data` is held out.
     """
-    settings = {
-        "epochs": EPOCHS if epochs is None else epochs,
-        "patience": PATIENCE if patience is None else patience,
-        "seed": seed,
-    }
     if (arch := arch.lower()) not in ARCHS:
         raise InputError(f"'{arch}' is no sense model. Choose from {', '.join(ARCHS)}")
-    if min(settings["epochs"], settings["patience"]) < 1:
+    if patience < 1 or (epochs is not None and epochs < 1):
         raise InputError("--epochs and --patience have to be 1 or more")
     if not data.sentences:
         raise InputError("the data has no ambiguous word. Give more text, or lower --min-count")
     folder = Path(output)
     if arch == "mfs":
-        model, record = SenseModel(arch, data.inventory), {}
         _prepare(folder)
+        tagger, record = None, dict[str, Any]()
     else:
         if arch == "lt":
             pictures = valid_pictures = None
         parts = _parts(data, valid, pictures, valid_pictures, seed)
         if arch == "mlt":
-            _check_pictures(parts[0], bool(parts[1]) and valid is not None and not valid_pictures)
+            _check_pictures(parts[0], valid is not None and valid_pictures is None)
         _prepare(folder)
-        tagger, history = _train_tagger(data, arch, *parts, threads=threads, **settings)
-        model, record = SenseModel(arch, data.inventory, tagger), settings | {"history": history}
+        tagger, record = _train_tagger(data, arch, *parts, epochs, patience, seed, threads)
+    model = SenseModel(arch, data.inventory, tagger)
     model.save(folder, record)
     return model
-
-
-def with_pictures(data: SenseData, pictures: Pictures | None) -> Pictured:
-    """Each sentence with the picture of its line in the corpus."""
-    if pictures is not None:
-        check_counts({"the sense data's corpus": data.lines, "the list of pictures": len(pictures)})
-    return [(s, None if pictures is None else pictures[s.line - 1]) for s in data.sentences]
 
 
 def _parts(
@@ -121,25 +102,27 @@ def _train_tagger(
     arch: str,
     lessons: Pictured,
     checks: Pictured,
-    epochs: int,
+    epochs: int | None,
     patience: int,
     seed: int,
     threads: int | None,
-) -> tuple[SenseTagger, list[dict[str, Any]]]:
-    require("train", "safetensors")
+) -> tuple[SenseTagger, dict[str, Any]]:
+    """The tagger, and a record of its training."""
     import torch
 
-    from picsense.models.tagging import fit
+    from picsense.models.tagging import fit, usual_epochs
     from picsense.models.workers import spare_the_allocator, workers
     from picsense.senses.learnt.tagged import SenseTagger, choose_vocabulary
 
     if not checks:
         log.warning("There is no ambiguous word to validate on, so the last epoch is kept.")
     vocabulary = choose_vocabulary([sentence for sentence, _ in lessons], data.inventory)
+    epochs = epochs or usual_epochs(len(lessons))
     spare_the_allocator()
     with workers(torch.device("cpu"), 1, threads), torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         tagger = SenseTagger(data.inventory, vocabulary, arch == "mlt")
         examples, valid = ([tagger.lesson(*pair) for pair in part] for part in (lessons, checks))
         history = fit(tagger.network, examples, valid, epochs, patience, random.Random(seed))
-    return tagger, [epoch._asdict() for epoch in history]
+    settings = {"epochs": epochs, "patience": patience, "seed": seed}
+    return tagger, settings | {"history": [epoch._asdict() for epoch in history]}
