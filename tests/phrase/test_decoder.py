@@ -43,7 +43,7 @@ def derivations(rows, words, limit, covered=frozenset()):
 def exhaustive(decoder, line):
     """Each text's best total and features, from every derivation and the features' definitions."""
     source, system = line.split(), decoder.system
-    menu = decoder.menu(source)
+    menu = decoder.menus.of(source)
     rows, _, symbols, reordering = menu.options
     spellings = dict(enumerate(system.target_words, 2)) | menu.copies
     best = {}

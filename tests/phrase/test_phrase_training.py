@@ -68,7 +68,7 @@ def test_the_commands_give_a_moses_list(files, tmp_path, cli):
     assert [candidate.text for candidate in empty] == [""]
     assert {"&#124;" * 3, "<s>", "zyzzyva", "hund"} <= set(odd[0].text.split())
     weights = read_weights(folder / "weights.ini").weights
-    assert [*weights, TOTAL] == list(first[0].features) and "LM3" in weights
+    assert [*weights, TOTAL] == list(first[0].features) and "LM2" in weights
     for candidate in first + odd:
         total = sum(weight * candidate.features[name] for name, weight in weights.items())
         assert candidate.features[TOTAL] == pytest.approx(total)
@@ -131,6 +131,9 @@ def test_what_does_not_apply_is_refused(files, model, tmp_path):
         settings_for("phrase", distortion=64)
     with pytest.raises(InputError, match="only --arch phrase"):
         train(settings_for("cgru"), *files, tmp_path, monolingual=[files[1]])
+    (tmp_path / "blank.de").write_text(" \n")
+    with pytest.raises(InputError, match="holds no text"):
+        train(SETTINGS, *files, tmp_path / "model", monolingual=[tmp_path / "blank.de"])
     with pytest.raises(ModelError, match="cannot join an ensemble"):
         nbest_lists(["a"], [model, model])
     with pytest.raises(InputError, match=r"line 2: .* 201 words and the limit is 200"):

@@ -27,13 +27,13 @@ def table_of(*examples):
     """From sources, targets and links: a function from a phrase to its translations' shares."""
     sources, targets, links = zip(*((s.split(), t.split(), a) for s, t, a in examples), strict=True)
     source, target, numbers = sides_of(sources, targets, links)
-    table, words = build_table(source, target, target.text, 3), np.array(["", "", *numbers])
+    table, words = build_table(source, target, 3), np.array(["", "", *numbers])
 
     def look_up(phrase):
         found = Ngrams(table.phrases).find(numbered([phrase.split()], numbers), 3)
         number = found[phrase.count(" "), 1]
         return {
-            " ".join(words[table.units[row]]).strip(): (
+            " ".join(words[table.words[row]]).strip(): (
                 np.exp(table.scores[row]).tolist(),
                 np.exp(table.reordering[row]).reshape(2, 3),
             )

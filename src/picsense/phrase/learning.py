@@ -12,9 +12,9 @@ from picsense.models.corpus import Corpus
 from picsense.models.settings import PhraseSettings
 from picsense.phrase import tokens
 from picsense.phrase.classes import word_classes
-from picsense.phrase.extraction import Side, linked
+from picsense.phrase.extraction import linked
 from picsense.phrase.language import LanguageModels, estimate
-from picsense.phrase.numbered import BOUNDARY, RESERVED, key, numbered, numbers_of, parts
+from picsense.phrase.numbered import RESERVED, numbered, numbers_of
 from picsense.phrase.system import System, feature_names
 from picsense.phrase.table import build_table
 from picsense.text.form import Form
@@ -22,11 +22,11 @@ from picsense.text.form import Form
 _LONGEST_PHRASE = 5
 _STEM = 5  # The aligner sees so many letters of a word, since most inflected forms are rare.
 _CLASSES = 200
-_WORD_ORDER, _CLASS_ORDER, _UNIT_ORDER = 4, 6, 3
+_WORD_ORDER, _CLASS_ORDER = 4, 6
 
 # Near to where tuning ends on captions, so that it takes few rounds and little text.
 _START = [1.5, 1.5, 1.5, 0.3, -3.5, 1.0, *[1.0] * 6, 0.0]
-_START_OF_MODELS = {3: [1.4, 1.2, 0.3], 4: [0.5, 1.2, 0.3, 1.0]}
+_START_OF_MODELS = {2: [1.7, 1.2], 3: [0.7, 1.2, 1.0]}
 
 
 def learn(
@@ -40,9 +40,8 @@ def learn(
     source_numbers, target_numbers = (numbers_of(chain(*side)) for side in (sources, targets))
     texts = numbered(sources, source_numbers), numbered(targets, target_numbers)
     sides = linked(*texts, _links(sources, targets, settings.seed))
-    units, words = _units(*sides)
     extra = numbered((tokens.split(line, target) for line in more), target_numbers)
-    models, symbols = _language_models(units, words, extra)
+    models, symbols = _language_models(texts[1], extra)
     count = len(models.roots)
     return System(
         source,
@@ -50,7 +49,7 @@ def learn(
         dict(counts),
         list(source_numbers),
         list(target_numbers),
-        build_table(*sides, units, _LONGEST_PHRASE),
+        build_table(*sides, _LONGEST_PHRASE),
         models,
         symbols,
         settings.distortion,
@@ -65,29 +64,15 @@ def _links(sources: Sentences, targets: Sentences, seed: int) -> list[Links]:
     return [alignment.grow_diag_final_and() for alignment in align(source, target, seed)]
 
 
-def _units(source: Side, target: Side) -> tuple[Integers, Integers]:
-    """The target text in units, and each unit's word.
-
-    A unit is a word together with the last source word that it is linked to (Niehues et al. 2011).
-    """
-    translated = np.where(target.highest < 0, BOUNDARY, source.text[target.highest])
-    reserved = key(np.arange(RESERVED), np.zeros(RESERVED, np.intp))
-    keys, units = np.unique(np.append(reserved, key(target.text, translated)), return_inverse=True)
-    return units[RESERVED:], parts(keys)[0]
-
-
-def _language_models(
-    units: Integers, words: Integers, extra: Integers
-) -> tuple[LanguageModels, Integers]:
-    """Of words, of classes, of units, and of the words of all the text if there is `extra`."""
-    size, everything = words.max() + 1, np.append(words[units], extra[1:])
-    classes = word_classes(everything, size, _CLASSES)
+def _language_models(text: Integers, extra: Integers) -> tuple[LanguageModels, Integers]:
+    """Of the parallel text's words, of all the text's classes, and of its words if it has more."""
+    words, everything = np.arange(text.max() + 1), np.append(text, extra[1:])
+    classes = word_classes(everything, len(words), _CLASSES)
     models = [
-        (estimate(words[units], _WORD_ORDER, size), words),
-        (estimate(classes[everything], _CLASS_ORDER, RESERVED + _CLASSES), classes[words]),
-        (estimate(units, _UNIT_ORDER, len(words)), np.arange(len(words))),
+        (estimate(text, _WORD_ORDER, len(words)), words),
+        (estimate(classes[everything], _CLASS_ORDER, RESERVED + _CLASSES), classes),
     ]
     if len(extra) > 1:
-        models.append((estimate(everything, _WORD_ORDER, size), words))
+        models.append((estimate(everything, _WORD_ORDER, len(words)), words))
     nodes, symbols = zip(*models, strict=True)
     return LanguageModels.of(nodes), np.column_stack(symbols)

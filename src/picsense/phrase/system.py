@@ -44,7 +44,7 @@ class System:
     table: PhraseTable
     models: LanguageModels
     symbols: Integers
-    """Each of the table's units as each language model knows it. The first knows it as a word."""
+    """Each target word as each language model knows it: as itself, or as its class."""
     distortion: int
     weights: dict[str, float]
 
@@ -52,7 +52,7 @@ class System:
         arrays = {"symbols": self.symbols, **self.table._asdict(), **self.models._asdict()}
         words = [self.source_words, self.target_words, self.compound_parts]
         # In the archive, whose checksums then cover all that the compiled search relies on.
-        arrays["words"] = np.frombuffer(json.dumps(words).encode(), np.uint8)
+        arrays["vocabulary"] = np.frombuffer(json.dumps(words).encode(), np.uint8)
         remove_partials(folder / TABLES)
         with replacing(folder / TABLES) as partial, partial.open("wb") as file:
             np.savez(file, **arrays)
@@ -68,7 +68,7 @@ def load_system(folder: Path) -> System:
         (folder / TABLES).open("rb") as file,
         np.load(file, allow_pickle=False) as arrays,
     ):
-        source_words, target_words, counts = json.loads(arrays["words"].tobytes())
+        source_words, target_words, counts = json.loads(arrays["vocabulary"].tobytes())
         models = LanguageModels(*(arrays[name] for name in LanguageModels._fields))
         names = feature_names(len(models.roots))
         return System(

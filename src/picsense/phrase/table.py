@@ -20,7 +20,7 @@ class PhraseTable(NamedTuple):
     phrases: Integers
     """The keys of the source phrases' `Ngrams`."""
     starts: NDArray[np.int32]
-    units: NDArray[np.int32]
+    words: NDArray[np.int32]
     """Each row's target phrase, filled up with boundaries."""
     scores: NDArray[np.float32]
     """Logarithms, in Moses' order: p(f|e), lex(f|e), p(e|f), lex(e|f), for source f, target e."""
@@ -28,8 +28,7 @@ class PhraseTable(NamedTuple):
     """Logarithms: each orientation to the phrase before, then of the phrase after."""
 
 
-def build_table(source: Side, target: Side, units: Integers, longest: int) -> PhraseTable:
-    """`units` is what the table holds for each place of the target text."""
+def build_table(source: Side, target: Side, longest: int) -> PhraseTable:
     spans = with_every_word(extract(source, target, longest), source)
     phrases, sources = _phrases(source, spans.source_starts, spans.source_ends, longest)
     _, targets = _phrases(target, spans.target_starts, spans.target_ends, longest)
@@ -53,7 +52,7 @@ def build_table(source: Side, target: Side, units: Integers, longest: int) -> Ph
     return PhraseTable(
         phrases.keys,
         np.searchsorted(sources[rows], np.arange(len(phrases.keys) + 1)).astype(np.int32),
-        np.where(is_inside, units.take(places, mode="clip"), BOUNDARY).astype(np.int32),
+        np.where(is_inside, target.text.take(places, mode="clip"), BOUNDARY).astype(np.int32),
         scores[rows].astype(np.float32),
         _reordering(spans, source, target, pairs, counts)[rows].astype(np.float32),
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from picsense.errors import InputError
 from picsense.formats.lines import read_lines
 from picsense.metrics.overlap import Bleu
 from picsense.models.corpus import check_whole_words
@@ -46,6 +47,8 @@ def train_phrases(
     more = [read_lines(Path(path)) for path in monolingual]
     for path, lines in zip(monolingual, more, strict=True):
         check_whole_words(Path(path), lines)
+        if not any(map(str.strip, lines)):
+            raise InputError(f"{path} holds no text. Leave it out of --monolingual")
     recipe = {**asdict(settings), **texts.recipe(), "monolingual_text": digest(more)}
     with claimed(output):
         if earlier := earlier_result(output, recipe):
