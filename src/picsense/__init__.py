@@ -11,13 +11,19 @@ from picsense.errors import InputError, ModelError, PicsenseError, PictureError
 
 if TYPE_CHECKING:
     from picsense.generate.lists import nbest_lists
+    from picsense.generate.training import train
     from picsense.jobs.run import translate_file
     from picsense.lexicon.lexicon import Lexicon
     from picsense.models.settings import settings_for
-    from picsense.models.training import train
+    from picsense.recipes.reproduce import reproduce
+    from picsense.senses.learnt.extraction import extract_senses
+    from picsense.senses.learnt.model import load_sense_model
+    from picsense.senses.learnt.training import train_senses
+    from picsense.toolkit.features import compare_features, extract_features
     from picsense.toolkit.oracle import oracle_file
     from picsense.toolkit.reranking import Reranker
     from picsense.toolkit.scoring import score_files
+    from picsense.toolkit.selecting import train_selector
     from picsense.toolkit.settings import Scoring
     from picsense.toolkit.tuning import tune_file
     from picsense.translation import Translation
@@ -37,11 +43,18 @@ __all__ = [
     "Scoring",
     "Translation",
     "Translator",
+    "compare_features",
+    "extract_features",
+    "extract_senses",
+    "load_sense_model",
     "nbest_lists",
     "oracle_file",
+    "reproduce",
     "score_files",
     "settings_for",
     "train",
+    "train_selector",
+    "train_senses",
     "translate_file",
     "tune_file",
 ]
@@ -54,11 +67,18 @@ _HOMES = {
     "Scoring": "picsense.toolkit.settings",
     "Translation": "picsense.translation",
     "Translator": "picsense.translator",
+    "compare_features": "picsense.toolkit.features",
+    "extract_features": "picsense.toolkit.features",
+    "extract_senses": "picsense.senses.learnt.extraction",
+    "load_sense_model": "picsense.senses.learnt.model",
     "nbest_lists": "picsense.generate.lists",
     "oracle_file": "picsense.toolkit.oracle",
+    "reproduce": "picsense.recipes.reproduce",
     "score_files": "picsense.toolkit.scoring",
     "settings_for": "picsense.models.settings",
-    "train": "picsense.models.training",
+    "train": "picsense.generate.training",
+    "train_selector": "picsense.toolkit.selecting",
+    "train_senses": "picsense.senses.learnt.training",
     "translate_file": "picsense.jobs.run",
     "tune_file": "picsense.toolkit.tuning",
 }

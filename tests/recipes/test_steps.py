@@ -108,7 +108,7 @@ def test_a_folder_is_resumed_if_unfinished_and_cleared_if_outdated(tmp_path):
 
 def test_a_missing_input_is_named_before_anything_runs(recipe, tmp_path):
     (tmp_path / "corpus").unlink()
-    with pytest.raises(InputError, match=r"model needs .*corpus, which does not exist"):
+    with pytest.raises(InputError, match=r"corpus does not exist.*leave out model"):
         recipe().plan()
     assert run(recipe(), "tagger") == ["tagger"]
 

@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from picsense.cli import features, lexicon, lists, score, selectors, serve, train, translate
+from picsense.cli import (
+    features,
+    lexicon,
+    lists,
+    reproduce,
+    score,
+    selectors,
+    senses,
+    serve,
+    train,
+    translate,
+)
 from picsense.errors import PicsenseError
 
 app = typer.Typer(
@@ -21,7 +32,7 @@ app = typer.Typer(
 app.command()(translate.translate)
 app.command()(translate.download)
 app.command()(lexicon.lexicon)
-for group in (serve, score, lists, train, features, selectors):
+for group in (serve, score, lists, train, features, senses, selectors, reproduce):
     app.add_typer(group.app)
 
 

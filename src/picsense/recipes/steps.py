@@ -52,6 +52,8 @@ class Steps:
 
     def __init__(self, results: Path, work: Path, longest: float = math.inf) -> None:
         self.results, self.work, self._longest = results, work, longest
+        self.hindrances: dict[Path, str] = {}
+        """Why an output cannot be made, and the way out. It matters only if its step is due."""
         self._steps: dict[Path, Step] = {}
         self._ledgers = {folder: _read_ledger(folder / LEDGER) for folder in (work, results)}
         self._keys: dict[Path, str] = {}
@@ -100,12 +102,8 @@ class Steps:
                 visit(step)
         plan = [step for step in steps if step in planned]
         for step in plan:
-            for path in step.inputs:
-                if path not in self._steps and not path.exists():
-                    raise InputError(
-                        f"{step.name} needs {path}, which does not exist. Put it there, as "
-                        "docs/reproducing.md says, or name other steps with --only"
-                    )
+            if hindrance := self._hindrance(step):
+                raise InputError(f"{hindrance}, or leave out {step.name} by means of --only")
         return plan
 
     def begin(self, step: Step) -> None:
@@ -118,6 +116,12 @@ class Steps:
     def finish(self, step: Step) -> None:
         self._keys.clear()
         self._note(step, self._key(step))
+
+    def _hindrance(self, step: Step) -> str | None:
+        lacking = (path for path in step.inputs if path not in self._steps and not path.exists())
+        if step.output not in self.hindrances and (path := next(lacking, None)):
+            return f"{path} does not exist. Put it there, as docs/reproducing.md says"
+        return self.hindrances.get(step.output)
 
     def _note(self, step: Step, key: str | None) -> str | None:
         """Change the ledger, and return the entry that it had."""

@@ -95,7 +95,7 @@ def compare_features(first: Path, second: Path) -> Likeness:
     if not len(rows):
         raise InputError(f"{first} and {second} have a picture in no common row")
 
-    def cosine(i: int, j: int) -> float:
+    def cosine(i: np.intp, j: np.intp) -> float:
         a, b = ours[i].astype(float), theirs[j].astype(float)
         return float(a @ b / np.sqrt((a @ a) * (b @ b)))
 

@@ -1,0 +1,204 @@
+"""Sheffield's WMT18 systems (Lala et al. 2018): Task 1 and Task 1b."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from picsense.recipes import actions, wmt18_actions
+from picsense.recipes.recipe import Part, Recipe
+from picsense.recipes.wmt18_page import write_page
+
+TARGETS = ("de", "fr", "cs")
+SEEDS = (1, 2, 3, 4, 5)
+EPOCHS = {"de": 10, "fr": 12, "cs": 10, "en": 6}
+"""By target language."""
+
+_AUGMENTED_EPOCHS = 3  # Over four times the text.
+_EPOCH_MINUTES = 0.8
+_SEARCH_MINUTES = 2e-5  # For a sentence, a candidate and a model.
+_LABELLED = ("test2016", "test2017flickr", "test2017mscoco")
+
+
+class Wmt18:
+    def __init__(self, recipe: Recipe, page: Path) -> None:
+        self._recipe = recipe
+        self._train, self._val, *self._tests = map(
+            recipe.part, ("train", "val", "test2016", "test2018")
+        )
+        # No one has test2018's pictures, so the systems that need them run on test2016 alone.
+        self._test2016 = self._tests[0]
+        self._shown: list[Path] = []
+        for target in TARGETS:
+            self._task1(target)
+        self._task1b()
+        references = {
+            f"{part.name}.{target}": recipe.text(part, target)
+            for part in (self._val, *self._tests)
+            for target in TARGETS
+        }
+        labels = {}
+        for target in ("de", "fr"):
+            labels[f"test2016.{target}"] = recipe.data / "mlt" / f"en{target}_test2016.txt"
+            labels[f"test2018.{target}"] = (
+                recipe.data / "mlt" / f"EN{target.upper()}_MLTD_test2018.txt"
+            )
+        files = {path.name: path for path in self._shown}, references, labels
+        pictured = len(recipe.pictured(self._train))
+        recipe.add(page, 0.5, write_page, *files, self._test2016.pictures, pictured, recipe.quick)
+
+    def _task1(self, target: str) -> None:
+        """An ensemble's lists, re-ranked by each sense model."""
+        models = [self._cgru("en", target, seed) for seed in SEEDS]
+        self._shown.append(self._lists("ensemble", "en", target, self._val, models, n=20))
+        for test in self._tests:
+            lists = [self._lists("ensemble", "en", target, test, models)]
+            self._first("ensemble", target, test, lists[0])
+            for arch in ("mfs", "lt"):
+                self._by_senses(arch, arch, target, test, lists)
+            if test is self._test2016:
+                self._by_senses("mlt", "mlt", target, test, lists, [self._features(test)])
+                self._by_senses("mlt-shuffled", "mlt", target, test, lists, [self._shuffled()])
+        self._accuracy(target)
+
+    def _task1b(self) -> None:
+        """Into Czech, from three sources."""
+        plain = {source: [self._cgru(source, "cs")] for source in ("en", "de", "fr")}
+        augmented = [self._augmented()]
+        for part in (self._val, *self._tests):
+            three = [self._lists("1b-baseline", s, "cs", part, plain[s]) for s in plain]
+            own = self._lists("1b-augmented", "en", "cs", part, augmented)
+            if part is self._val:
+                continue
+            self._first("1b-baseline", "cs", part, three[0])
+            self._first("1b-augmented", "cs", part, own)
+            self._rerank("1b-con", "cs", part, three, method="consensus")
+            if part is self._test2016:
+                source, features = self._recipe.text(part, "en"), self._features(part)
+                self._by_senses("1b-mlt", "mlt", "cs", part, three, [features])
+                self._by_senses("1b-mlt-shuffled", "mlt", "cs", part, three, [self._shuffled()])
+                for system, arch in (("1b-arf", "forest"), ("1b-arnn", "rnn")):
+                    selector = self._selector(arch, augmented[0])
+                    options = {"selector": selector, "source": source, "features": [features]}
+                    self._rerank(system, "cs", part, [own], **options)
+
+    # Translation models and their lists
+
+    def _cgru(self, source: str, target: str, seed: int = 1) -> Path:
+        text = [self._recipe.text(self._train, language) for language in (source, target)]
+        return self._train_cgru(f"cgru.{source}-{target}.{seed}", text, EPOCHS[target], seed)
+
+    def _augmented(self) -> Path:
+        """English to Czech, trained also on the other three languages put into English."""
+        recipe = self._recipe
+        english = [recipe.text(self._train, "en")]
+        for source in TARGETS:
+            output = recipe.work / "text" / f"train.from-{source}.en"
+            text, model = recipe.text(self._train, source), self._cgru(source, "en")
+            english.append(recipe.add(output, 0.8, actions.translate, text, model))
+        czech = [recipe.text(self._train, "cs")] * len(english)
+        joined = [
+            recipe.add(recipe.work / "text" / f"augmented.{language}", 0, actions.join_lines, parts)
+            for language, parts in (("en", english), ("cs", czech))
+        ]
+        return self._train_cgru("augmented.en-cs", joined, _AUGMENTED_EPOCHS, 1, len(english))
+
+    def _train_cgru(
+        self, name: str, text: Sequence[Path], epochs: int, seed: int, size: int = 1
+    ) -> Path:
+        recipe = self._recipe
+        valid = [recipe.text(self._val, path.suffix[1:]) for path in text]
+        changes = {"seed": seed} | (
+            {"epochs": 1, "vocabulary": 500} if recipe.quick else {"epochs": epochs}
+        )
+        output, minutes = recipe.work / "models" / name, _EPOCH_MINUTES * epochs * size
+        return recipe.add(output, minutes, actions.train, "cgru", changes, [*text, *valid])
+
+    def _lists(
+        self, system: str, source: str, target: str, part: Part, models: list[Path], n: int = 10
+    ) -> Path:
+        recipe = self._recipe
+        home = recipe.work if part.split == "train" else recipe.results
+        output = home / "lists" / f"{system}.{source}-{target}.{part.name}.nbest.gz"
+        minutes = _SEARCH_MINUTES * len(part.rows) * n * len(models)
+        return recipe.add(output, minutes, actions.search, recipe.text(part, source), models, n)
+
+    # What chooses from the lists
+
+    def _senses(self, target: str, part: Part) -> Path:
+        """The lexical translation data set. That of val has the training set's senses."""
+        recipe = self._recipe
+        output = recipe.work / "senses" / f"{part.name}.en-{target}.jsonl"
+        text = recipe.text(part, "en"), recipe.text(part, target)
+        if part is self._train:
+            return recipe.add(output, 0.5, wmt18_actions.extract, *text, target)
+        return recipe.add(output, 0, wmt18_actions.label, *text, self._senses(target, self._train))
+
+    def _sense_model(self, arch: str, target: str) -> Path:
+        recipe, parts = self._recipe, (self._train, self._val)
+        output = recipe.work / "models" / f"{arch}.en-{target}"
+        data = [self._senses(target, part) for part in parts]
+        features = list(map(self._features, parts)) if arch == "mlt" else []
+        minutes = 0.05 if arch == "mfs" else 2.5
+        return recipe.add(
+            output, minutes, wmt18_actions.train_senses, arch, data, features, recipe.quick
+        )
+
+    def _selector(self, arch: str, model: Path) -> Path:
+        recipe = self._recipe
+        part = self._train.subset("train-pictured", recipe.pictured(self._train))
+        lists = self._lists("1b-augmented", "en", "cs", part, [model])
+        files = lists, recipe.text(part, "en"), recipe.text(part, "cs"), self._features(part)
+        muse = [recipe.data / "muse" / f"wiki.multi.{language}.vec" for language in ("en", "cs")]
+        words = muse if all(path.exists() for path in muse) else [model]
+        output = recipe.work / "models" / f"{arch}.en-cs"
+        return recipe.add(output, 2.5, wmt18_actions.train_choice, arch, files, words, recipe.quick)
+
+    def _features(self, part: Part) -> Path:
+        return self._recipe.features(part, "resnet50")
+
+    def _shuffled(self) -> Path:
+        output = self._recipe.work / "features" / "test2016.shuffled.npy"
+        return self._recipe.add(output, 0, wmt18_actions.shuffle, self._features(self._test2016))
+
+    # Results
+
+    def _accuracy(self, target: str) -> None:
+        recipe = self._recipe
+        models = {arch: self._sense_model(arch, target) for arch in ("mfs", "lt", "mlt")}
+        extracted = {
+            part.name: (self._senses(target, part), self._features(part))
+            for part in (self._train, self._val)
+        }
+        names = _LABELLED if target != "cs" else ()
+        labelled = {name: recipe.data / "mlt" / f"en{target}_{name}.txt" for name in names}
+        test = self._test2016
+        pictures = test.pictures, self._features(test), self._shuffled()
+        output = recipe.results / f"senses.en-{target}.json"
+        self._shown.append(
+            recipe.add(output, 0.5, wmt18_actions.measure, models, extracted, labelled, *pictures)
+        )
+
+    def _by_senses(
+        self,
+        system: str,
+        arch: str,
+        target: str,
+        test: Part,
+        lists: list[Path],
+        features: Sequence[Path] = (),
+    ) -> None:
+        source, model = self._recipe.text(test, "en"), self._sense_model(arch, target)
+        options = {"method": "wmt18", "source": source, "sense_model": model, "features": features}
+        self._rerank(system, target, test, lists, **options)
+
+    def _rerank(
+        self, system: str, target: str, test: Part, lists: list[Path], **options: object
+    ) -> None:
+        output = self._output(system, target, test)
+        self._recipe.add(output, 0.05, actions.rerank, lists, target, **options)
+
+    def _first(self, system: str, target: str, test: Part, lists: Path) -> None:
+        self._recipe.add(self._output(system, target, test), 0, actions.take_first, lists)
+
+    def _output(self, system: str, target: str, test: Part) -> Path:
+        self._shown.append(self._recipe.results / f"{system}.en-{target}.{test.name}.txt")
+        return self._shown[-1]
