@@ -128,7 +128,7 @@ def _convert(model: str, precision: str, folder: Path) -> None:
     from safetensors.torch import load_file, save_file
 
     stored = load_file(fetch(model) / "model.safetensors")
-    layers = {}
+    layers: dict[str, torch.Tensor] = {}
     for name in [key.removesuffix(".weight") for key, value in stored.items() if value.ndim > 1]:
         weight, bias = stored[f"{name}.weight"], stored.get(f"{name}.bias")
         if bias is None:
