@@ -25,8 +25,9 @@ class Tagger(nn.Module):
         self.start = _Start(features, width) if features else None
         nn.init.normal_(self.words.weight, std=0.3)
         nn.init.zeros_(self.tags.weight)
-        for bias in (self.lstm.bias_hh_l0, self.lstm.bias_hh_l0_reverse):
-            nn.init.ones_(bias[width : 2 * width])  # An open forget gate carries the picture far.
+        for name, values in self.lstm.named_parameters():
+            if name.startswith("bias_hh"):  # An open forget gate carries the picture far.
+                nn.init.ones_(values[width : 2 * width])
 
     def forward(self, words: Tensor, pictures: Tensor | None, drop: Dropout = NO_DROPOUT) -> Tensor:
         """A state for each word of sentences of one length: (batch, length, 2 × width).

@@ -125,10 +125,9 @@ def _epoch(
     optimisers: Sequence[torch.optim.Optimizer],
     drop: Dropout,
 ) -> float:
-    total, is_native = 0.0, has_native_bfloat16()
+    total = 0.0
     for batch in batches:
-        with torch.autocast("cpu", torch.bfloat16, enabled=is_native):
-            loss = _loss(tagger, batch, drop)
+        loss = _loss(tagger, batch, drop)
         loss.backward()
         for optimiser in optimisers:
             optimiser.step()
@@ -142,7 +141,9 @@ def _loss(tagger: Tagger, batch: Sequence[Example], drop: Dropout) -> Tensor:
 
     An ambiguous word chooses among its senses, and any other among the batch's words.
     """
-    states = tagger(*_inputs(tagger, batch), drop).flatten(0, 1)  # (batch × length, 2 × width)
+    # Only the LSTM: bfloat16 kernels are compiled for each shape, and the scores' always changes.
+    with torch.autocast("cpu", torch.bfloat16, enabled=has_native_bfloat16()):
+        states = tagger(*_inputs(tagger, batch), drop).flatten(0, 1).float()  # (words, 2 × width)
     starts = range(0, len(states), len(batch[0].words))
     choices = [
         (start + c.place, c) for start, e in zip(starts, batch, strict=True) for c in e.choices

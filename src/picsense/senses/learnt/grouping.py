@@ -9,6 +9,7 @@ from picsense.models.alignment import Sentences
 from picsense.senses.learnt.links import Link
 from picsense.senses.learnt.matching import Matcher, keeps_gender, keys
 from picsense.text.english import FUNCTION_WORDS
+from picsense.text.inflection import guessed_forms
 from picsense.text.lemmas import lemmas
 
 Group = list[Link]
@@ -41,7 +42,8 @@ class Grouper:
             self._links[word].append(link)
             self._leaning[lemmas(link.form, language)[0]] += 1 if word in FUNCTION_WORDS else -1
         self._inflections: dict[str, list[str]] = defaultdict(list)
-        for form in _by_frequency(word for words in targets for word in words):
+        self._vocabulary = Counter(word for words in targets for word in words)
+        for form, _ in self._vocabulary.most_common():
             for lemma in lemmas(form, language):
                 self._inflections[lemma].append(form)
 
@@ -127,6 +129,8 @@ class Grouper:
         """Inflections that the corpus has elsewhere, and a translator may therefore write."""
         language = self._language
         related = [other for lemma in lemmas(form, language) for other in self._inflections[lemma]]
+        if language != "de":  # These dictionaries have gaps.
+            related += sorted(guessed_forms(form, language) & self._vocabulary.keys())
         own = keys(form, word, language)
         return [other for other in related if own & keys(other, word, language)]
 
