@@ -134,6 +134,8 @@ def test_what_does_not_apply_is_refused(files, model, tmp_path):
     (tmp_path / "blank.de").write_text(" \n")
     with pytest.raises(InputError, match="holds no text"):
         train(SETTINGS, *files, tmp_path / "model", monolingual=[tmp_path / "blank.de"])
+    with pytest.raises(InputError, match="from 1 to 1000"):
+        nbest_lists(["a"], [model], 1001)
     with pytest.raises(ModelError, match="cannot join an ensemble"):
         nbest_lists(["a"], [model, model])
     with pytest.raises(InputError, match=r"line 2: .* 201 words and the limit is 200"):

@@ -35,9 +35,10 @@ def nbest_lists(
     """
     has_phrases = any(map(is_phrase_based, models))
     width = beam or max(n, 5)
-    # A lattice holds many more texts than its beam is wide.
-    narrowest = 1 if has_phrases else n
-    if not (1 <= n <= MOST_CANDIDATES and narrowest <= width <= MOST_CANDIDATES):
+    if has_phrases:  # A lattice holds many more texts than its beam is wide.
+        if not 1 <= min(n, width) <= max(n, width) <= MOST_CANDIDATES:
+            raise InputError(f"-n and --beam must be from 1 to {MOST_CANDIDATES}")
+    elif not 1 <= n <= width <= MOST_CANDIDATES:
         raise InputError(f"-n must be from 1 to the beam, and that at most {MOST_CANDIDATES}")
     names = {**{f"F{i}": f"F{i}" for i in range(len(models))}, "Length": "length", TOTAL: "model"}
     generator: LimitedGenerator
