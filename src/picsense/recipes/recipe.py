@@ -12,7 +12,7 @@ from picsense.recipes.steps import Steps
 _QUICK_ROWS = {"train": 300}
 _QUICK_OTHER_ROWS = 20
 _QUICK_MINUTES = 0.02
-_PICTURES_A_MINUTE = {"resnet50": 2000, "vgg16": 600, "siglip": 400}
+_PICTURES_A_MINUTE = {"resnet50": 2000, "vgg16": 800, "siglip": 700}
 
 
 @dataclass(frozen=True)

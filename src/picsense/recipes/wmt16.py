@@ -52,7 +52,7 @@ class Wmt16:
         outputs: dict[str, dict[str, Path]] = {}
         for part in (self._tuning, self._choosing, self._test):
             lists = recipe.work / "lists" / f"{pair}.{part.name}.nbest.gz"
-            recipe.add(lists, 0.4, actions.search, recipe.text(part, source), [model], _DEPTH)
+            recipe.add(lists, 0.1, actions.search, recipe.text(part, source), [model], _DEPTH)
             home = recipe.results if part is self._test else recipe.work / "outputs"
             names = ("baseline", *variants)
             paths = outputs[part.name] = {n: home / f"{n}.{pair}.{part.name}.txt" for n in names}
@@ -62,9 +62,9 @@ class Wmt16:
                 evidence = self._evidence(variant, part)
                 if part is self._tuning:
                     reference = recipe.text(part, target)
-                    recipe.add(weights, 0.4, _tune, lists, reference, target, model, **evidence)
+                    recipe.add(weights, 0.1, _tune, lists, reference, target, model, **evidence)
                 options = {"weights": weights, **evidence}
-                recipe.add(paths[variant], 0.1, actions.rerank, [lists], target, **options)
+                recipe.add(paths[variant], 0.05, actions.rerank, [lists], target, **options)
         references = {
             part.name: recipe.text(part, target) for part in (self._tuning, self._choosing)
         }
@@ -91,7 +91,7 @@ class Wmt16:
             for number, path in enumerate(five, 1)
         ]
         output = recipe.work / "models" / f"phrase.{source}-{target}"
-        return recipe.add(output, 4, actions.train, "phrase", {}, files, monolingual=described)
+        return recipe.add(output, 0.8, actions.train, "phrase", {}, files, monolingual=described)
 
     def _evidence(self, variant: str, part: Part) -> dict[str, object]:
         recipe = self._recipe
@@ -106,8 +106,9 @@ class Wmt16:
 def _tune(
     output: Path, /, lists: Path, reference: Path, language: str, model: Path, **evidence: Any
 ) -> None:
+    """For BLEU, as Moses' MIRA does."""
     scoring, start = Scoring(language, tokenized=True), model / "weights.ini"
-    tune_file(lists, [reference], output, scoring, metric="meteor", initial=start, **evidence)
+    tune_file(lists, [reference], output, scoring, initial=start, **evidence)
 
 
 def _compare(
