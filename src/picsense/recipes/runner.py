@@ -83,7 +83,8 @@ class Schedule:
     def finish(self, step: Step) -> float:
         """Returns the minutes that it took."""
         minutes = self._spent(step)
-        self._taken, self._expected = self._taken + minutes, self._expected + step.minutes
+        if minutes > step.minutes / 10:  # Or it found its work in a cache, and shows no pace.
+            self._taken, self._expected = self._taken + minutes, self._expected + step.minutes
         del self._started[step]
         self.unfinished.remove(step)
         return minutes

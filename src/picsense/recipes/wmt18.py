@@ -129,7 +129,7 @@ class Wmt18:
         output = recipe.work / "senses" / f"{part.name}.en-{target}.jsonl"
         text = recipe.text(part, "en"), recipe.text(part, target)
         if part is self._train:
-            return recipe.add(output, 0.5, wmt18_actions.extract, *text, target)
+            return recipe.add(output, 0.3, wmt18_actions.extract, *text, target)
         return recipe.add(output, 0, wmt18_actions.label, *text, self._senses(target, self._train))
 
     def _sense_model(self, arch: str, target: str) -> Path:
@@ -137,7 +137,7 @@ class Wmt18:
         output = recipe.work / "models" / f"{arch}.en-{target}"
         data = [self._senses(target, part) for part in parts]
         features = list(map(self._features, parts)) if arch == "mlt" else []
-        minutes = 0.05 if arch == "mfs" else 2.5
+        minutes = 0.02 if arch == "mfs" else 1.5
         return recipe.add(
             output, minutes, wmt18_actions.train_senses, arch, data, features, recipe.quick
         )
@@ -150,7 +150,7 @@ class Wmt18:
         muse = [recipe.data / "muse" / f"wiki.multi.{language}.vec" for language in ("en", "cs")]
         words = muse if all(path.exists() for path in muse) else [model]
         output = recipe.work / "models" / f"{arch}.en-cs"
-        return recipe.add(output, 2.5, wmt18_actions.train_choice, arch, files, words, recipe.quick)
+        return recipe.add(output, 1, wmt18_actions.train_choice, arch, files, words, recipe.quick)
 
     def _features(self, part: Part) -> Path:
         return self._recipe.features(part, "resnet50")
@@ -174,7 +174,7 @@ class Wmt18:
         pictures = test.pictures, self._features(test), self._shuffled()
         output = recipe.results / f"senses.en-{target}.json"
         self._shown.append(
-            recipe.add(output, 0.5, wmt18_actions.measure, models, extracted, labelled, *pictures)
+            recipe.add(output, 0.2, wmt18_actions.measure, models, extracted, labelled, *pictures)
         )
 
     def _by_senses(
@@ -194,7 +194,7 @@ class Wmt18:
         self, system: str, target: str, test: Part, lists: list[Path], **options: object
     ) -> None:
         output = self._output(system, target, test)
-        self._recipe.add(output, 0.05, actions.rerank, lists, target, **options)
+        self._recipe.add(output, 0.02, actions.rerank, lists, target, **options)
 
     def _first(self, system: str, target: str, test: Part, lists: Path) -> None:
         self._recipe.add(self._output(system, target, test), 0, actions.take_first, lists)
