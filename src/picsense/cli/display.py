@@ -7,7 +7,7 @@ import logging
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from datetime import timedelta
@@ -121,8 +121,7 @@ def print_summary(summary: Summary, output: Path) -> None:
         log.info("New translations: %s. Kept from earlier runs: %s, of them reviewed: %s.", *counts)
     if summary.problems:
         log.warning("Rows with a problem: %s.", *_n(summary.problems))
-        for row, problem in summary.first_problems:
-            log.warning("  row %d: %s", row, problem if problem.isprintable() else repr(problem))
+        print_problems(summary.first_problems)
     if summary.doubtful:
         log.info(
             "Rows with a confidence under %s: %s. To check them: picsense serve --review %s",
@@ -130,6 +129,11 @@ def print_summary(summary: Summary, output: Path) -> None:
             *_n(summary.doubtful),
             shlex.quote(str(output)),
         )
+
+
+def print_problems(problems: Iterable[tuple[int, str]]) -> None:
+    for row, problem in problems:
+        log.warning("  row %d: %s", row, problem if problem.isprintable() else repr(problem))
 
 
 def _n(*counts: int) -> list[str]:

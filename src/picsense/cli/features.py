@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from picsense.cli.display import progress_bar
+from picsense.cli.display import print_problems, progress_bar
 
 log = logging.getLogger(__name__)
 
@@ -59,8 +59,7 @@ def features(
     )
     if done.problems:
         log.warning("Rows of NaN for a missing or broken picture: %s.", f"{len(done.problems):,}")
-        for row, problem in islice(done.problems.items(), _PROBLEMS_SHOWN):
-            log.warning("  row %d: %s", row, problem if problem.isprintable() else repr(problem))
+        print_problems(islice(done.problems.items(), _PROBLEMS_SHOWN))
     if compare:
         alike = compare_features(output, compare)
         print(

@@ -14,6 +14,7 @@ from picsense.downloads import cache_folder
 from picsense.errors import InputError, PicsenseError
 from picsense.formats.files import reading, replacing
 from picsense.formats.lines import read_lines
+from picsense.formats.parallel import picture_name
 
 HOME = "https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a"
 SPLITS = {
@@ -49,7 +50,7 @@ class Multi30k:
     def pictures(self, split: str) -> list[str]:
         """The file name of each caption's picture."""
         path = self._existing(f"data/task1/image_splits/{SPLITS.get(split, split)}.txt")
-        return [name.partition("#")[0] for name in read_lines(path)]
+        return list(map(picture_name, read_lines(path)))
 
     def descriptions(self, language: str) -> list[list[str]]:
         """Task 2: five raw descriptions of each training picture, which are no translations."""

@@ -19,9 +19,13 @@ class Parallel:
     def captions(self) -> Iterator[Caption]:
         texts, *lists = read_parallel(*self._paths)
         for number, text in enumerate(texts):
-            # Multi30K's list for MSCOCO has the caption's number after a #.
-            name, _, suffix = (whole := lists[0][number].strip() if lists else "").rpartition("#")
-            yield Caption(number + 1, "text", text, name if name and suffix.isdigit() else whole)
+            yield Caption(number + 1, "text", text, picture_name(lists[0][number]) if lists else "")
+
+
+def picture_name(line: str) -> str:
+    """Multi30K's list for MSCOCO has the caption's number after a #."""
+    name, _, suffix = line.strip().rpartition("#")
+    return name if name and suffix.isdigit() else line.strip()
 
 
 def write_lines(path: Path, lines: Iterable[str], compress: bool = False) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from picsense.errors import InputError
 from picsense.formats.lines import read_lines
+from picsense.phrase.system import WEIGHTS
 from picsense.recipes import actions
 from picsense.recipes.pages import Comparison
 from picsense.recipes.recipe import Part, Recipe
@@ -107,7 +108,7 @@ def _tune(
     output: Path, /, lists: Path, reference: Path, language: str, model: Path, **evidence: Any
 ) -> None:
     """For BLEU, as Moses' MIRA does."""
-    scoring, start = Scoring(language, tokenized=True), model / "weights.ini"
+    scoring, start = Scoring(language, tokenized=True), model / WEIGHTS
     tune_file(lists, [reference], output, scoring, initial=start, **evidence)
 
 

@@ -1,18 +1,16 @@
 """The pictures that a list names, as a network's vectors."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from picsense.errors import InputError, PictureError
+from picsense.formats.parallel import picture_name
 from picsense.formats.vectors import WIDTHS, Rows
 from picsense.jobs.fetching import fetch, is_url, locate
 from picsense.vision.encoder import Encoder
 from picsense.vision.pictures import picture_bytes
-
-_CAPTION_NUMBER = re.compile(r"#\d+$")  # In Multi30K's list for MSCOCO.
 
 
 class NamedPictures:
@@ -21,7 +19,7 @@ class NamedPictures:
     def __init__(self, lines: Sequence[str], folder: Path, threads: int | None = None) -> None:
         if not folder.is_dir():
             raise InputError(f"{folder} is no folder. Check --image-folder")
-        self.names = [_CAPTION_NUMBER.sub("", line.strip()) for line in lines]
+        self.names = list(map(picture_name, lines))
         self.problems: dict[int, str] = {}
         """Why a picture could not be used, by its line, from 1."""
         self._folder = folder
