@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 CAPTION := Look at the bat!
 
@@ -30,4 +30,5 @@ $(BIN)/python:
 
 .venv/.all: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --editable '.[all,dev]'
+	$(BIN)/python -m pip install --no-deps german-nouns==1.2.5  # For its data. Its parser needs an old lxml.
 	@touch $@ .venv/.core

@@ -86,7 +86,7 @@ class Store:
             )
         self._mutex = RLock()
         with self._explained():
-            self._db = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
                 self._db.close()
