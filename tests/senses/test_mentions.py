@@ -29,6 +29,7 @@ def test_a_noun_that_stands_alone(text, word):
     ("text", "word"),
     [
         ("A man watches the game.", "watches"),
+        ("A group of children play in the water.", "play"),
         ("They bat in turn.", "bat"),
         ("Can you see it?", "Can"),
         ("A crane operator waves.", "crane"),

@@ -26,6 +26,7 @@ _BEFORE_PLAIN_VERBS = english.MODALS | {
     "help",
     "make",
 }
+_PLURAL_SUBJECTS = ("children", "men", "women", "people")  # A compound would have the singular.
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,8 @@ def _is_verb(before: Sequence[str], after: Sequence[str], plural: bool) -> bool:
     ):
         return True
     if plural and _determiner(before) in english.SINGULAR_DETERMINERS:  # a man watches
+        return True
+    if not plural and previous in _PLURAL_SUBJECTS and before[-2:-1] != ["a"]:  # children play
         return True
     takes_object = following in english.DETERMINERS - {"that", "which", "whose", "all", "every"}
     return (

@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 SHIPPED = FOLDER / "vectors"
 RECORD = np.dtype([("key", "S16"), ("look", "i1", siglip.WIDTH), ("meaning", "i1", minilm.WIDTH)])
 
+_NOUN_WEIGHT = 0.3  # Of each noun, where the descriptions together have 1.
+
 
 class SenseVectors:
     def __init__(self, own: Iterable[Entry] = ()) -> None:
@@ -60,7 +62,7 @@ def all_looks() -> Vectors:
 
 
 def key(entry: Entry) -> bytes:
-    text = "\n".join([_meaning(entry), *entry.looks])
+    text = "\n".join([_meaning(entry), *entry.looks, *_nouns(entry)])
     return hashlib.sha256(text.encode()).hexdigest()[:16].encode()
 
 
@@ -69,10 +71,14 @@ def embed(entries: Sequence[Entry]) -> NDArray[np.void]:
     records = np.zeros(len(entries), RECORD)
     records["key"] = [key(entry) for entry in entries]
     records["meaning"] = _int8(minilm.embed_sentences([_meaning(entry) for entry in entries]))
-    if texts := [text for entry in entries for text in entry.looks]:
+    if texts := sorted({text for entry in entries for text in (*entry.looks, *_nouns(entry))}):
+        seen = dict(zip(texts, siglip.embed_descriptions(texts), strict=True))
         looks = np.zeros((len(entries), siglip.WIDTH), np.float32)
-        owners = [i for i, entry in enumerate(entries) for _ in entry.looks]
-        np.add.at(looks, owners, siglip.embed_descriptions(texts))
+        for look, entry in zip(looks, entries, strict=True):
+            if entry.looks:
+                look += sum(seen[text] for text in entry.looks)
+                look /= np.linalg.norm(look)
+                look += _NOUN_WEIGHT * sum(seen[noun] for noun in _nouns(entry))
         records["look"] = _int8(looks)
     return records
 
@@ -97,6 +103,15 @@ def _cached(entries: Mapping[bytes, Entry]) -> dict[bytes, np.void]:
 
 def _meaning(entry: Entry) -> str:
     return f"{entry.word} ({entry.name}): {', '.join(entry.cues)}. {'. '.join(entry.looks)}"
+
+
+def _nouns(entry: Entry) -> list[str]:
+    """SigLIP 2 reads German and French, whose nouns name the sense without the word's ambiguity.
+
+    They bring in the ways in which the thing may look that the descriptions leave out.
+    """
+    wordings = (entry.wordings.get(language) for language in ("de", "fr") if entry.looks)
+    return [wording.noun.lemma for wording in wordings if wording]
 
 
 def _int8(vectors: Vectors) -> NDArray[np.int8]:

@@ -34,11 +34,11 @@ _UNCOUNTABLE = ("substance", "food", "body")
 class Weights:
     """In log-odds. `benchmarks/tune_senses.py` chooses them."""
 
-    usual: float = 1.0
+    usual: float = 0.0
     """For the word's first sense."""
-    rare: float = 1.0
+    rare: float = 0.5
     """Against a sense marked rare."""
-    cue: float = 6.0
+    cue: float = 8.0
     """For each cue word, up to two."""
     meaning: float = 15.0
     """For each unit of cosine by which the caption moves the word towards a sense."""
@@ -48,11 +48,11 @@ class Weights:
     """The part of a sense's lead in the text that is put down to chance."""
     settled: float = 2.0
     """The lead at which the text settles the sense, and the picture cannot object."""
-    field: int = 100
+    field: int = 50
     """A sense counts as seen by as much as it beats the lexicon's sense of this rank."""
     trust: float = 1.1
     """For the sense in the plain translation. Over `usual`, so that being usual is not enough."""
-    trust_per_word: float = 0.5
+    trust_per_word: float = 0.25
     """More, for each content word that the translator had to go on past the first two."""
     trust_joined: float = 1.0
     """More, where the word may be part of a compound."""
