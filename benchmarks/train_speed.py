@@ -17,9 +17,10 @@ import torch
 from processes import run_python
 
 from picsense.formats.lines import read_lines
+from picsense.machine import spare_the_allocator
 from picsense.models.model import Model, build_network, load_model
 from picsense.models.search import search_all
-from picsense.models.workers import spare_the_allocator, workers
+from picsense.models.workers import workers
 
 PEER = Path(__file__).with_name("peer_joeynmt.py")
 BEAM, STEPS = 5, 15

@@ -1,4 +1,4 @@
-"""Whole runs of `picsense translate` against transformers with the same model and beam."""
+"""Whole runs of `picsense translate` against transformers and CTranslate2 with the same model."""
 
 import csv
 import tempfile
@@ -8,7 +8,17 @@ import corpora
 from processes import Run, run_python
 from sacrebleu import corpus_bleu
 
+from picsense.downloads import cache_folder
+from picsense.machine import cores
+
 PEER = Path(__file__).with_name("peer_transformers.py")
+STOCK = Path(__file__).with_name("peer_ctranslate2.py")
+SEARCH = (
+    "import sys, picsense; from picsense.generate.pretrained import T5, PretrainedGenerator as G;"
+    "lines = map(picsense.types.Segment, sys.stdin.read().splitlines());"
+    "[print(beam[0].text) for beam in G(T5, 'en', 'de', quick=True).generate(list(lines))]"
+)
+"""Our search without the senses, which is the work that the peers do."""
 TRANSLATE = ("-m", "picsense", "translate", "--to", "de")
 
 
@@ -26,8 +36,17 @@ def many(examples: list[corpora.Example], folder: Path) -> None:
     source = folder / "in.csv"
     with source.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("text", "image"), *((e.text, e.image) for e in examples)])
-    peer = run_python(PEER, stdin="\n".join(example.text for example in examples))
+    lines = "\n".join(example.text for example in examples)
+    peer = run_python(PEER, stdin=lines)
     report("transformers", peer, peer, bleu(peer.output.splitlines()))
+    model = cache_folder() / "google-t5--t5-base.ct2-int8"
+    for name, arguments in {
+        "CTranslate2": (STOCK, model, "32", "1"),
+        "  with a worker a core": (STOCK, model, "32", str(cores())),
+        "picsense's search alone": ("-c", SEARCH),
+    }.items():
+        run = run_python(*arguments, stdin=lines)
+        report(name, run, peer, bleu(run.output.splitlines()))
     for option in ("--no-images", "--images"):
         target = folder / f"out{option}.csv"
         run = run_python(*TRANSLATE, "--input", source, "--output", target, option)

@@ -63,7 +63,7 @@ class Observed:
 
 
 def observe(language: str) -> dict[str, list[Observed]]:
-    generator = PretrainedGenerator(T5, "en", language)
+    generator = PretrainedGenerator(T5, "en", language, quick=True)
     splitter = CaptionSplitter(generator.subwords, "en")
     predictor = LexiconPredictor(Lexicon(), language)
     ordinary = corpora.ordinary_captions("tune")[:800]

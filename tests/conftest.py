@@ -84,13 +84,13 @@ def tiny_marian(tmp_path_factory):
     files = [str(folder / name) for name in ("source.spm", "source.spm", "vocab.json")]
     tokenizer = MarianTokenizer(*files, source_lang="en", target_lang="cs")
     pad = len(names) - 1
-    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 256}
     torch.manual_seed(0)
     torch.set_num_threads(1)
     model = MarianMTModel(
         MarianConfig(
             vocab_size=len(names),
-            d_model=32,
+            d_model=128,  # Narrower layers overflow in int8 on a CPU without VNNI.
             dropout=0,
             activation_function="swish",
             scale_embedding=True,
@@ -104,8 +104,8 @@ def tiny_marian(tmp_path_factory):
     sources, targets = map(list, zip(*pairs, strict=True))
     batch = tokenizer(sources, text_target=targets, padding=True, return_tensors="pt")
     batch["labels"][batch["labels"] == pad] = -100
-    optimiser = torch.optim.Adam(model.parameters(), 0.005)
-    for _ in range(200):
+    optimiser = torch.optim.Adam(model.parameters(), 0.002)
+    for _ in range(150):
         optimiser.zero_grad()
         model(**batch).loss.backward()
         model.get_input_embeddings().weight.grad[pad] = 0  # Marian starts from a zero vector.

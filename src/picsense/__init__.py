@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from picsense.toolkit.features import compare_features, extract_features
     from picsense.toolkit.oracle import oracle_file
     from picsense.toolkit.reranking import Reranker
+    from picsense.toolkit.rescoring import rescore
     from picsense.toolkit.scoring import score_files
     from picsense.toolkit.selecting import train_selector
     from picsense.toolkit.settings import Scoring
@@ -50,6 +51,7 @@ __all__ = [
     "nbest_lists",
     "oracle_file",
     "reproduce",
+    "rescore",
     "score_files",
     "settings_for",
     "train",
@@ -74,6 +76,7 @@ _HOMES = {
     "nbest_lists": "picsense.generate.lists",
     "oracle_file": "picsense.toolkit.oracle",
     "reproduce": "picsense.recipes.reproduce",
+    "rescore": "picsense.toolkit.rescoring",
     "score_files": "picsense.toolkit.scoring",
     "settings_for": "picsense.models.settings",
     "train": "picsense.generate.training",

@@ -32,6 +32,8 @@ class Query(NamedTuple):
     image: PictureSource | None = None
     choices: Mapping[str, str] | None = None
     """Decisions that overrule the evidence: the name of a sense or of a gender, by word."""
+    wide: bool = False
+    """Whether to search longer, for four candidates a sentence and not three."""
 
 
 Item = str | tuple[str, PictureSource | None] | Query
@@ -43,6 +45,7 @@ _BATCH = 256  # Captions at a time: enough to sort by length, few enough to hold
 class _Request:
     text: str
     choices: Mapping[str, str]
+    wide: bool
     caption: Caption = field(default_factory=lambda: Caption((), {}))
     picture: Picture | None = None
     errors: list[InputError] = field(default_factory=list)
@@ -137,8 +140,9 @@ class Translator:
         if pictures and any(isinstance(picture, Picture) for picture in pictures):
             siglip.picture_encoder()  # Even if no caption needs it, so that the next works offline.
         requests = []
-        for i, (text, image, choices) in enumerate(queries):
-            request = _Request(text, {word.lower(): name for word, name in (choices or {}).items()})
+        for i, (text, image, choices, wide) in enumerate(queries):
+            decided = {word.lower(): name for word, name in (choices or {}).items()}
+            request = _Request(text, decided, wide)
             requests.append(request)
             try:
                 caption = self._splitter.split(text)
@@ -159,9 +163,9 @@ class Translator:
 
     def _translate(self, requests: Sequence[_Request]) -> list[Translation]:
         segments = [
-            Segment(sentence.text, request.picture, request.caption.plain_text, request.choices)
-            for request in requests
-            for sentence in request.caption.sentences
+            Segment(sentence.text, r.picture, r.caption.plain_text, r.choices, r.wide)
+            for r in requests
+            for sentence in r.caption.sentences
         ]
         outcomes = iter(self._pipeline.run(segments))
         return [self._report(r, list(islice(outcomes, len(r.caption.sentences)))) for r in requests]

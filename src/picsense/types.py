@@ -46,6 +46,8 @@ class Segment:
     context: str = ""
     choices: Mapping[str, str] = field(default_factory=dict, hash=False)
     """What a person has decided: the name of a sense or of a gender, by lower-cased word."""
+    wide: bool = False
+    """Whether more candidates are worth a slower search."""
 
 
 @dataclass(frozen=True)

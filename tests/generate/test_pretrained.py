@@ -1,8 +1,9 @@
 import pytest
 
 from picsense import ModelError, Translator
-from picsense.generate.pretrained import default_model
+from picsense.generate.pretrained import T5, PretrainedGenerator, default_model
 from picsense.models.prompts import prompt
+from picsense.types import Segment
 
 
 def test_other_pairs_default_to_opus_mt():
@@ -25,6 +26,15 @@ def test_a_marian_model_translates_and_the_picture_picks_among_its_candidates(
     ]
     with pytest.raises(ModelError, match="does not translate en to de"):
         Translator("de", model=tiny_marian)
+
+
+@pytest.mark.parametrize("target", ["de", "fr"])
+def test_the_quick_search_passes_foreign_names(target):
+    text = "Mihai from București wears a Manchester United scarf."
+    generator = PretrainedGenerator(T5, "en", target, quick=True)
+    narrow, wide = generator.generate([Segment(text), Segment(text, wide=True)])
+    assert (len(narrow), len(wide)) == (3, 4)
+    assert all(word in narrow[0].text.lower() for word in ("mihai", "bucurești", "united"))
 
 
 def test_t5_is_refused_a_language_that_it_never_learnt():

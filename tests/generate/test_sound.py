@@ -36,6 +36,15 @@ def test_where_every_candidate_is_a_copy_the_clauses_are_translated():
     assert beam("Red hat, blue bag", answers)["Roter Hut, blaue Tasche"] == 0
 
 
+def test_a_failed_search_is_made_wide():
+    class Narrow:
+        def generate(self, segments):
+            return [[Candidate("Ein Hund läuft." if s.wide else s.text)] for s in segments]
+
+    ((found,),) = SoundGenerator(Narrow()).generate([Segment("A dog runs.")])
+    assert found.text == "Ein Hund läuft."
+
+
 def test_a_piece_that_stays_untranslated_is_a_fault():
     generator = SoundGenerator(Scripted({"Red hat": ["Roter Hut"]}))
     (candidates,) = generator.generate([Segment("Red hat, blue bag")])

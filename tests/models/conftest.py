@@ -13,6 +13,11 @@ VERBS = {"runs": "běží", "sleeps": "spí", "sings": "zpívá", "waits": "ček
 PLACES = {"here": "tady", "outside": "venku", "at home": "doma", "today": "dnes"}
 
 
+@pytest.fixture(params=["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"])
+def device(request):
+    return torch.device(request.param)
+
+
 @pytest.fixture(params=["cgru", "transformer"])
 def make_network(request):
     """Makes untrained networks of each architecture, in double precision."""
@@ -20,7 +25,7 @@ def make_network(request):
     def make(seed=0, vocabulary=12, outputs=9):
         torch.manual_seed(seed)
         if request.param == "cgru":
-            return ConditionalGRU(vocabulary, outputs, width=8, hidden=6).double()
+            return ConditionalGRU(vocabulary, outputs, width=8, hidden=6, lexical=1).double()
         return Transformer(vocabulary, outputs, width=8, hidden=12, layers=2, heads=2).double()
 
     return make
@@ -53,7 +58,8 @@ def toy_files(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy_settings():
     def settings(arch="transformer", **changes):
-        sizes = {"width": 32, "hidden": 32} | ({} if arch == "cgru" else {"layers": 1, "heads": 2})
+        own = {"lexical": 1} if arch == "cgru" else {"layers": 1, "heads": 2}
+        sizes = {"width": 32, "hidden": 32} | own
         epochs = 3 if arch == "cgru" else 12
         quick = {"sizes": sizes, "epochs": epochs, "dropout": 0, "learning_rate": 0.01}
         return settings_for(arch, **quick | changes)

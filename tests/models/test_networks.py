@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from picsense.models import cgru
 from picsense.models.batches import padded, training_batches
-from picsense.models.loss import cross_entropy
+from picsense.models.loss import Loss
 from picsense.models.network import PAD, Dropout
 from picsense.models.transformer import Transformer
 
@@ -35,7 +35,7 @@ def test_a_step_at_a_time_equals_the_whole_sentence(make_network):
 
 def test_late_gradients_equal_autograds(monkeypatch):
     torch.manual_seed(0)
-    network = cgru.ConditionalGRU(12, 9, width=8, hidden=6).double()
+    network = cgru.ConditionalGRU(12, 9, width=8, hidden=6, lexical=1).double()
     direction = torch.randn(3, 5, 8)
 
     def gradients():
@@ -61,27 +61,41 @@ def test_transformer_tiny_has_the_published_size():
 
 @pytest.mark.parametrize("rows", [1, 33, 600])
 @pytest.mark.parametrize("with_bias", [False, True])
-def test_the_fused_loss_equals_pytorchs(rows, with_bias):
+@pytest.mark.parametrize("consistency", [0, 5])
+def test_the_fused_loss_equals_pytorchs(rows, with_bias, consistency, device):
     torch.manual_seed(rows)
-    hidden = torch.randn(rows, 8, requires_grad=True)
-    vectors = torch.randn(20, 8, requires_grad=True)
-    targets = torch.cat([torch.tensor([5]), torch.randint(20, (rows - 1,))])
-    bias = torch.randn(20) if with_bias else None
+    loss = Loss(0.1, consistency)
+    hidden = torch.randn(loss.readings, rows, 8, requires_grad=True, device=device)
+    vectors = torch.randn(20, 8, requires_grad=True, device=device)
+    targets = torch.cat([torch.tensor([5]), torch.randint(20, (rows - 1,))]).to(device)
+    bias = torch.randn(20, device=device) if with_bias else None
 
-    def plain(smoothing):
-        scores = functional.linear(hidden, vectors, bias)
-        return functional.cross_entropy(
-            scores, targets, ignore_index=PAD, reduction="sum", label_smoothing=smoothing
-        )
+    def plain(smoothing, alpha):
+        logs = functional.linear(hidden, vectors, bias).log_softmax(-1)
+        options = {"ignore_index": PAD, "reduction": "sum", "label_smoothing": smoothing}
+        wrong = sum(functional.cross_entropy(each, targets, **options) for each in logs)
+        real = logs[:, targets != PAD]
+        apart = functional.kl_div(real, real.flip(0), reduction="sum", log_target=True)
+        return (wrong + alpha / 2 * apart) / len(logs)
 
-    fused = cross_entropy(hidden, vectors, targets, 0.1, bias=bias)
-    torch.testing.assert_close(fused, plain(0))
+    fused = loss(hidden, vectors, targets.expand(loss.readings, -1), bias=bias)
+    torch.testing.assert_close(fused, plain(0, 0))
     torch.testing.assert_close(
         torch.autograd.grad(fused * 2, (hidden, vectors)),
-        torch.autograd.grad(plain(0.1) * 2, (hidden, vectors)),
-        atol=1e-4,
+        torch.autograd.grad(plain(0.1, consistency) * 2, (hidden, vectors)),
+        atol=1e-3,
         rtol=1e-4,
     )
+
+
+def test_each_device_gives_the_gradients_of_double_precision(make_network, device):
+    def gradients(network, where):
+        source, target = padded(SOURCES, where), padded(TARGETS, where)
+        loss = Loss(0.1)(network(source, target), network.output_vectors, target)
+        return [g.cpu().double() for g in torch.autograd.grad(loss, list(network.parameters()))]
+
+    found = gradients(make_network().to(device, torch.float32), device)
+    torch.testing.assert_close(found, gradients(make_network(), CPU), atol=1e-4, rtol=1e-3)
 
 
 def test_dropout_keeps_the_mean_and_draws_new_masks():

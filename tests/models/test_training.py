@@ -13,6 +13,7 @@ from picsense.models import loop
 from picsense.models.checkpoints import Epoch, Progress
 from picsense.models.corpus import read_corpus
 from picsense.models.model import load_model
+from picsense.models.settings import settings_for
 from picsense.models.training import train
 from picsense.models.vocabulary import Vocabulary
 
@@ -41,7 +42,7 @@ def test_a_model_learns_and_leaves_a_whole_folder(toy_models, arch):
 
 @pytest.mark.parametrize("arch", ["cgru", "transformer"])
 def test_a_resumed_run_equals_an_unbroken_one(toy_files, toy_settings, arch, tmp_path, monkeypatch):
-    settings = toy_settings(arch, epochs=3)
+    settings = toy_settings(arch, epochs=3, batch=2048)
     monkeypatch.setattr(loop, "CPU_BATCH", 64)  # Two batches an update, for two threads to share.
     train(settings, *toy_files, tmp_path / "unbroken", threads=1)
     monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", 0)
@@ -71,7 +72,48 @@ def test_a_killed_command_goes_on(toy_files, tmp_path, cli):
     again = cli(*arguments)
     assert "Going on from epoch" in again.stderr
     assert "Epoch 6/6" in again.stderr
-    assert load_model(tmp_path).sizes == {"width": 128, "hidden": 256}
+    assert load_model(tmp_path).sizes == {"width": 128, "hidden": 256, "lexical": 1}
+
+
+def test_a_run_and_a_model_of_format_1_go_on(toy_files, toy_settings, tmp_path):
+    """Its CGRU had other defaults, and no lexical path."""
+    old = {"learning_rate": 0.004, "dropout": 0.3, "batch": 2048, "weight_decay": 0.01}
+    settings = settings_for("cgru", sizes={"width": 32, "hidden": 32}, epochs=2, **old)
+    train(settings, *toy_files, tmp_path / "unbroken", threads=1)
+
+    def as_format_1(path, change):
+        content = json.loads(path.read_text())
+        change(content)
+        path.write_text(json.dumps(content | {"format": 1}))
+
+    def stop(update, total):
+        if update > total / 2:
+            raise KeyboardInterrupt
+
+    folder, new = tmp_path / "old", ("weight_decay", "consistency", "passes", "right_to_left")
+    with pytest.raises(KeyboardInterrupt):
+        train(settings, *toy_files, folder, threads=1, on_update=stop)
+    as_format_1(folder / "training.json", lambda record: list(map(record["recipe"].pop, new)))
+    train(settings_for("cgru", epochs=2), *toy_files, folder, threads=1)
+    assert weights(folder) == weights(tmp_path / "unbroken")
+    as_format_1(folder / "picsense-model.json", lambda about: about.pop("right_to_left"))
+    assert load_model(folder).vocabulary.right_to_left is False
+
+
+def test_two_readings_and_passes_learn_on_each_device(toy_files, toy_settings, device, tmp_path):
+    updates = {}
+    for passes in (1, 3):
+        settings = toy_settings("cgru", dropout=0.1, consistency=1, epochs=1, passes=passes)
+        result = train(
+            settings,
+            *toy_files,
+            tmp_path / str(passes),
+            device=device.type,
+            threads=1,
+            on_update=lambda done, total, passes=passes: updates.update({passes: total}),
+        )
+    assert updates[3] == pytest.approx(3 * updates[1], abs=3)
+    assert result.valid_bleu > 80
 
 
 def test_a_finished_run_is_not_repeated_or_overwritten(toy_models, toy_files, toy_settings):
@@ -140,7 +182,7 @@ def test_a_newer_or_damaged_model_is_refused(toy_models, tmp_path):
     (folder / "weights.safetensors").write_bytes(weights(folder)[:-9])
     with pytest.raises(ModelError, match="damaged"):
         load_model(folder)
-    (folder / "picsense-model.json").write_text('{"format": 2}')
+    (folder / "picsense-model.json").write_text('{"format": 3}')
     with pytest.raises(ModelError, match="needs a newer picsense"):
         load_model(folder)
 

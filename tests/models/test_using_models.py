@@ -102,4 +102,5 @@ def test_lower_cased_tokens_come_back_as_people_write(language, raw, prepared):
 def test_a_corpus_shows_its_form():
     assert Form.of(["Ein Hund, der läuft.", "It's 3.5 m."]) == Form()
     assert Form.of(["ein hund , der läuft ."]) == Form(None, True, True, True)
+    assert Form.of(["l&apos; homme"]) == Form(None, True, True, True)
     assert Form.of(["It 's a Dog ."]) == Form(None, False, True, False)

@@ -1,4 +1,4 @@
-"""`picsense train` and `picsense nbest`."""
+"""`picsense train`, `picsense nbest` and `picsense rescore`."""
 
 import logging
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from picsense.cli.lists import Format
 from picsense.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,9 @@ def train(
     target_language: TargetLanguage = None,
     device: Device = "auto",
     threads: Threads = None,
+    right_to_left: Annotated[
+        bool, Option("--right-to-left", help="Write from the end: a second opinion for rescore.")
+    ] = False,
     epochs: Annotated[int | None, Option(help="At most.", rich_help_panel=_TUNING)] = None,
     patience: Annotated[
         int | None, Option(help="Stop after so many epochs without gain.", rich_help_panel=_TUNING)
@@ -54,6 +58,10 @@ def train(
         float | None, Option(help="At its peak.", rich_help_panel=_TUNING)
     ] = None,
     dropout: Annotated[float | None, Option(help="From 0 to 1.", rich_help_panel=_TUNING)] = None,
+    weight_decay: Annotated[float | None, Option(help="AdamW's.", rich_help_panel=_TUNING)] = None,
+    consistency: Annotated[
+        float | None, Option(help="R-Drop's α. Doubles the time.", rich_help_panel=_TUNING)
+    ] = None,
     batch: Annotated[
         int | None, Option(help="Subwords in an update.", rich_help_panel=_TUNING)
     ] = None,
@@ -80,6 +88,9 @@ def train(
         patience=patience,
         learning_rate=learning_rate,
         dropout=dropout,
+        weight_decay=weight_decay,
+        consistency=consistency,
+        right_to_left=right_to_left or None,
         batch=batch,
         vocabulary=vocabulary,
         distortion=distortion,
@@ -156,3 +167,39 @@ def nbest(
         for index, candidates in enumerate(lists):
             print(*moses_lines(index, candidates, lambda c: c.features[TOTAL]), sep="\n")
             advance(index + 1, len(lines))
+
+
+@app.command()
+def rescore(
+    nbest: Annotated[
+        list[Path], Argument(metavar="NBEST...", help="Lists for the same sentences, to pool.")
+    ],
+    source: Annotated[Path, Option(help="What they translate, a sentence a line.")],
+    model: Annotated[
+        list[str], Option(help="A network's folder, or a T5 or Marian model. May be repeated.")
+    ],
+    source_language: SourceLanguage = None,
+    to: Annotated[str, Option("--to", metavar="LANG", help="For a pretrained model.")] = "",
+    format: Format = None,
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Print the lists' candidates with each model's score, as a Moses list for tune and rerank."""
+    from picsense.cli.display import progress_bar
+    from picsense.toolkit import rescoring
+    from picsense.toolkit.reranking import output_lines
+
+    with progress_bar("Scoring") as advance:
+        pooled = rescoring.rescore(
+            nbest,
+            source,
+            model,
+            source_language=source_language,
+            target_language=to or None,
+            format=format,
+            device=device,
+            threads=threads,
+            on_progress=advance,
+        )
+    for line in output_lines(pooled, whole=True):
+        print(line)

@@ -38,7 +38,7 @@ def load_generator(model: str, source: str, target: str, device: str) -> Caption
         from picsense.generate.trained import Ensemble
 
         return OwnGenerator(Ensemble([model], device, beam), model, source, target)
-    return PretrainedGenerator(model, source, target, device, beam)
+    return PretrainedGenerator(model, source, target, device, beam, quick=beam == BEAM)
 
 
 def phrase_generator(

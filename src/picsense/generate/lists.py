@@ -64,7 +64,9 @@ def nbest_lists(
         )
     else:
         languages = language_code(source), language_code(target)
-        generator = PretrainedGenerator(os.fspath(models[0]), *languages, device, width)
+        generator = PretrainedGenerator(
+            os.fspath(models[0]), *languages, device, width, threads=threads
+        )
     for number, line in enumerate(lines, 1):
         try:
             generator.check_length(line)

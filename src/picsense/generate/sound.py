@@ -24,7 +24,8 @@ class SoundGenerator:
     """Another generator's candidates, with the feature `fault`: 0 for a sound one, 2 for one
     that lost a protected stretch, 1 for any other failure.
 
-    Where none is sound, the text between stretches and commas is translated piece by piece.
+    Where none is sound, the search is made wide. If that fails too, the text between stretches and
+    commas is translated piece by piece.
     """
 
     def __init__(self, generator: Generator, source: str = "", target: str = "") -> None:
@@ -33,11 +34,12 @@ class SoundGenerator:
         self._frames_nouns = source == "en" and target in _FRAMED
 
     def generate(self, segments: Sequence[Segment]) -> list[list[Candidate]]:
-        beams = self._beams(segments)
-        for segment, beam in zip(segments, beams, strict=True):
-            for candidate in beam:
-                _judge(segment.text, candidate)
-        failed = [i for i, beam in enumerate(beams) if all(c.features["fault"] for c in beam)]
+        beams = self._judged(segments)
+        narrow = [i for i in _failed(beams) if not segments[i].wide]
+        wider = self._judged([replace(segments[i], wide=True) for i in narrow])
+        for i, beam in zip(narrow, wider, strict=True):
+            beams[i] = beam
+        failed = _failed(beams)
         for i, made in zip(failed, self._in_pieces([segments[i] for i in failed]), strict=True):
             if made:
                 scores = (candidate.features.get("model", 0.0) for candidate in beams[i])
@@ -46,11 +48,18 @@ class SoundGenerator:
                 beams[i].append(made)
         return beams
 
+    def _judged(self, segments: Sequence[Segment]) -> list[list[Candidate]]:
+        beams = self._beams(segments)
+        for segment, beam in zip(segments, beams, strict=True):
+            for candidate in beam:
+                _judge(segment.text, candidate)
+        return beams
+
     def _beams(self, segments: Sequence[Segment]) -> list[list[Candidate]]:
         """A bare noun is translated as "The noun.": alone, cat is *Catégorie* and dog *Hunde*."""
         bare = {i: m for i, segment in enumerate(segments) if (m := self._bare(segment.text))}
-        frames = [Segment(f"The {match['phrase'].lower()}.") for match in bare.values()]
-        beams = self._generator.generate([*segments, *frames])
+        frames = [Segment(f"The {m['phrase'].lower()}.", wide=True) for m in bare.values()]
+        beams = self._generator.generate([*segments, *frames]) if segments else []
         for (i, match), beam in zip(bare.items(), beams[len(segments) :], strict=True):
             found = ((c, _FRAMED[self._target].fullmatch(c.text)) for c in beam)
             beams[i] = [replace(c, text=m[1] + match["end"]) for c, m in found if m] or beams[i]
@@ -77,13 +86,17 @@ class SoundGenerator:
             for i in range(0, len(pieces), 2)
             if whole and english.words(pieces[i])
         ]
-        beams = self._beams([Segment(pieces[i]) for _, pieces, i in places]) if places else []
+        beams = self._beams([Segment(pieces[i], wide=True) for _, pieces, i in places])
         for (whole, pieces, i), beam in zip(places, beams, strict=True):
             if sound := [candidate for candidate in beam if not fault(pieces[i], candidate)]:
                 pieces[i] = sound[0].text
             else:
                 whole.features["untranslated"] = 1.0
         return [c and replace(c, text="".join(p)) for c, p in zip(made, cut, strict=True)]
+
+
+def _failed(beams: Sequence[Sequence[Candidate]]) -> list[int]:
+    return [i for i, beam in enumerate(beams) if all(c.features["fault"] for c in beam)]
 
 
 def _judge(source: str, candidate: Candidate) -> None:

@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
+from statistics import fmean
 
 from picsense.errors import InputError, ModelError
 from picsense.generate.subwords import Subwords
+from picsense.machine import spare_the_allocator
 from picsense.models.corpus import tidy
 from picsense.models.model import Model, load_model
 from picsense.models.network import UNKNOWN
+from picsense.models.scoring import log_probabilities
 from picsense.models.search import Hypothesis, search_all
-from picsense.models.workers import choose_device, spare_the_allocator, workers
+from picsense.models.workers import choose_device, fastest_precision, workers
 from picsense.types import Candidate, Segment
 
 _MOST_PIECES = 500
@@ -40,6 +44,11 @@ class Ensemble:
                     f"{folders[0]} and {folder} have different vocabularies. "
                     "Train an ensemble's members on the same text, with different seeds"
                 )
+            if other.vocabulary.right_to_left != self.model.vocabulary.right_to_left:
+                raise ModelError(
+                    f"{folders[0]} and {folder} write in opposite directions, so they cannot "
+                    "search together. Make a list with each, and pool them with `picsense rescore`"
+                )
         self._device, self._beam, self._threads = choose_device(device), beam, threads
         self._networks = [model.network.to(self._device) for model in models]
         spare_the_allocator()
@@ -49,6 +58,18 @@ class Ensemble:
         with workers(self._device, len(sources), self._threads) as pool:
             beams = search_all(self._networks, sources, self._beam, pool)
         return [[self._candidate(h, rank) for rank, h in enumerate(beam)] for beam in beams]
+
+    def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[float]:
+        """The members' mean log-probability of each target, given its source."""
+        encode = self.model.vocabulary.encode
+        sides = encode([*map(tidy, sources)]), encode([*map(tidy, targets)], as_target=True)
+        pairs, precision = list(zip(*sides, strict=True)), fastest_precision(self._device)
+        with workers(self._device, len(pairs), self._threads) as pool:
+            members = [
+                log_probabilities(deepcopy(network).to(precision), pairs, pool)
+                for network in self._networks
+            ]
+        return list(map(fmean, zip(*members, strict=True)))
 
     def check_length(self, text: str) -> None:
         if (count := len(self.model.vocabulary.encode([text])[0])) > _MOST_PIECES:

@@ -37,6 +37,8 @@ def train(
     A language that is not given is read from the file's name, as in `train.de`. `monolingual` is
     more text in the target language, for a phrase-based system's language models.
     """
+    if (settings.arch == "adapters") != bool(from_model):
+        raise InputError("give either an architecture or a pretrained model to fine-tune")
     files = source, target, valid_source, valid_target
     if isinstance(settings, Settings):
         if monolingual:
@@ -55,8 +57,6 @@ def train(
             threads=threads,
             on_update=on_update,
         )
-    if from_model:
-        raise InputError("give either an architecture or a pretrained model to fine-tune")
     check_device(device)
     require("phrase", "thot", "numba", "sacrebleu")
     from picsense.phrase.training import train_phrases

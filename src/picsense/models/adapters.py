@@ -20,16 +20,16 @@ from picsense.errors import InputError
 from picsense.models import CHECKPOINTS
 from picsense.models.batches import Pair, Pieces, padded, runs
 from picsense.models.corpus import Corpus
-from picsense.models.loss import cross_entropy
-from picsense.models.network import Dropout
+from picsense.models.loss import Loss
+from picsense.models.network import Dropout, trainable
 from picsense.models.prompts import describe, model_type, prompt
 from picsense.models.settings import Settings
-from picsense.models.updates import trainable
 from picsense.text.form import Form
 
 FORMAT = 1
 
 _MOST_PIECES = 512  # Marian has no more positions.
+_CPU_BATCH, _GPU_BATCH = 1024, 16384  # Source pieces in a search.
 
 
 class Adapted:
@@ -53,9 +53,13 @@ class Adapted:
             raise InputError(f"a line has over {_MOST_PIECES} subwords. Break it up")
         return list(zip(sources, targets, strict=True))
 
-    def loss(self, pairs: Sequence[Pair], drop: Dropout, smoothing: float) -> Tensor:
+    def pad(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
+        sides = zip(*pairs, strict=True)
+        source, target = (padded(side, self.network.device, self._pad) for side in sides)
+        return source, target
+
+    def loss(self, source: Tensor, target: Tensor, drop: Dropout, loss: Loss) -> Tensor:
         model = self.network.get_base_model()
-        source, target = (padded(s, model.device, self._pad) for s in zip(*pairs, strict=True))
         mask = source != self._pad
         memory = model.get_encoder()(input_ids=source, attention_mask=mask).last_hidden_state
         hidden = model.get_decoder()(
@@ -68,7 +72,7 @@ class Adapted:
         if self._is_t5 and model.config.scale_decoder_outputs:
             hidden = hidden * model.config.d_model**-0.5
         vectors = model.get_output_embeddings().weight
-        return cross_entropy(drop(hidden), vectors, target, smoothing, self._pad, bias)
+        return loss(drop(hidden), vectors, target, self._pad, bias)
 
     def translate(self, sources: Sequence[Pieces], pool: Executor) -> list[str]:
         def translate_batch(batch: list[Pieces]) -> Any:
@@ -82,7 +86,8 @@ class Adapted:
             return output.tolist()
 
         ranked = sorted(sources, key=len)
-        batches = [ranked[run] for run in runs([*map(len, ranked)], 1024)]
+        size = _CPU_BATCH if self.network.device.type == "cpu" else _GPU_BATCH
+        batches = [ranked[run] for run in runs([*map(len, ranked)], size)]
         outputs = [each for batch in pool.map(translate_batch, batches) for each in batch]
         texts = self._tokenizer.batch_decode(outputs, skip_special_tokens=True)
         by_source = dict(zip(map(tuple, ranked), texts, strict=True))

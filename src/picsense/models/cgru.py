@@ -2,6 +2,9 @@
 
 A bidirectional GRU reads the source. The decoder starts from the mean of its states, and takes two
 GRU steps for each piece, with feed-forward attention between them.
+
+With `lexical`, the output also sees the embeddings of the attended source pieces (Nguyen and Chiang
+2018). A rare word is then translated by what it is, and not by what usually stands in its place.
 """
 
 from collections.abc import Callable
@@ -22,7 +25,9 @@ from picsense.models.network import (
 
 
 class ConditionalGRU(Network):
-    def __init__(self, vocabulary: int, outputs: int, *, width: int, hidden: int) -> None:
+    def __init__(
+        self, vocabulary: int, outputs: int, *, width: int, hidden: int, lexical: int = 0
+    ) -> None:
         super().__init__(vocabulary, outputs, width)
         gates, context = 3 * hidden, 2 * hidden
         self.source_inputs = nn.Linear(width, 2 * gates)  # Both directions.
@@ -37,6 +42,7 @@ class ConditionalGRU(Network):
         self.second_states = _matrix(hidden, gates + hidden)  # The gates, and attention's query.
         self.readout = nn.Linear(hidden + context + width, width)
         self.norm = nn.LayerNorm(width)
+        self.lexical = nn.Linear(width, width, bias=False) if lexical else None
 
     def encode(self, source: Tensor, drop: Dropout = NO_DROPOUT) -> State:
         sentences, length = source.shape
@@ -49,7 +55,8 @@ class ConditionalGRU(Network):
         def reverse(x: Tensor) -> Tensor:
             return x.flatten(0, 1).index_select(0, mirror).view(x.shape)
 
-        ahead, back = self.source_inputs(self._embed(source, drop)).chunk(2, dim=-1)
+        embedded = self._embed(source, drop)
+        ahead, back = self.source_inputs(embedded).chunk(2, dim=-1)
         states = [ahead.new_zeros(2, sentences, self.start.out_features)]
         recur = _stepwise(self.source_states, (2, sentences), length)
         for inputs in torch.stack([ahead, reverse(back)]).unbind(2):
@@ -58,10 +65,11 @@ class ConditionalGRU(Network):
         memory = drop(torch.cat([ahead, reverse(back)], dim=-1))  # (sentences, length, context)
         mean = (real / lengths).to(memory)[:, None] @ memory
         padding = (~real * MASKED).to(memory)[:, None]
-        return State([memory, self.keys(memory)[:, None], padding], [self.start(mean[:, 0]).tanh()])
+        keys = self.keys(memory)[:, None]
+        return State([memory, keys, padding, embedded], [self.start(mean[:, 0]).tanh()])
 
     def decode(self, state: State, pieces: Tensor, drop: Dropout = NO_DROPOUT) -> Tensor:
-        memory, keys, padding = state.source
+        memory, keys, padding, words = state.source
         rows, steps = (len(memory), len(pieces) // len(memory)), pieces.shape[1]
         first, second, read, mix = (
             _stepwise(matrix, rows, steps)
@@ -69,18 +77,23 @@ class ConditionalGRU(Network):
         )
         embedded = self._embed(pieces.view(*rows, steps), drop)
         h = state.history[0].view(*rows, -1)  # (sentences, hypotheses of each, hidden)
-        states, contexts = [], []
+        states, weights, contexts = [], [], []
         for inputs in self.first_inputs(embedded).unbind(2):
             h = _gru(inputs, first(h), h)
             gates, query = second(h).split(3 * h.shape[-1], dim=-1)
             # The sigmoid is tanh, scaled and shifted, at a third of the cost.
             energies = (keys + query[:, :, None]).sigmoid() @ (4 * self.energy)
-            contexts.append(mix(attention_weights(energies[..., 0] + padding)))
+            weights.append(attention_weights(energies[..., 0] + padding))
+            contexts.append(mix(weights[-1]))
             h = _gru(read(contexts[-1]) + self.second_bias, gates, h)
             states.append(h)
         state.history = [h.flatten(0, 1)]
         seen = torch.cat([drop(torch.stack(states, 2)), torch.stack(contexts, 2), embedded], dim=-1)
-        return torch.as_tensor(self.norm(self.readout(seen).tanh()).flatten(0, 1))
+        output = self.readout(seen).tanh()
+        if self.lexical:
+            attended = (torch.stack(weights, 2).flatten(1, 2) @ words).view(output.shape).tanh()
+            output = output + self.lexical(attended).tanh() + 0.5 * attended
+        return torch.as_tensor(self.norm(output).flatten(0, 1))
 
     def _embed(self, pieces: Tensor, drop: Dropout) -> Tensor:
         return drop(self.embedding(pieces) * self.embedding.embedding_dim**0.5)
@@ -88,6 +101,9 @@ class ConditionalGRU(Network):
 
 def _gru(inputs: Tensor, recurrent: Tensor, h: Tensor) -> Tensor:
     """One step, from the input's and the state's shares in the reset, update and new gates."""
+    if h.is_cuda:  # The same in one kernel.
+        rows = (x.flatten(0, -2) for x in (inputs, recurrent, h))
+        return torch.as_tensor(torch.ops.aten._thnn_fused_gru_cell(*rows)[0]).view(h.shape)
     sizes = [2 * h.shape[-1], h.shape[-1]]
     (gates, new), (more, remembered) = inputs.split(sizes, -1), recurrent.split(sizes, -1)
     reset, update = (gates + more).sigmoid().chunk(2, dim=-1)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from picsense.models.batches import Pair, Pieces, padded
 from picsense.models.corpus import Corpus
-from picsense.models.loss import cross_entropy
+from picsense.models.loss import Loss
 from picsense.models.model import Model, build_network
 from picsense.models.network import Dropout
 from picsense.models.search import search_all
@@ -26,8 +26,10 @@ class Learner(Protocol):
 
     def encode(self, corpus: Corpus) -> list[Pair]: ...
 
-    def loss(self, pairs: Sequence[Pair], drop: Dropout, smoothing: float) -> Tensor:
-        """Summed over the targets' pieces."""
+    def pad(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
+        """The sources and the targets, on the network's device."""
+
+    def loss(self, source: Tensor, target: Tensor, drop: Dropout, loss: Loss) -> Tensor: ...
 
     def translate(self, sources: Sequence[Pieces], pool: Executor) -> list[str]:
         """Greedily."""
@@ -39,7 +41,11 @@ class Learner(Protocol):
 class NewModel:
     def __init__(self, settings: Settings, corpus: Corpus, source: Form, target: Form) -> None:
         vocabulary = Vocabulary.learn(
-            corpus.sources, corpus.targets, settings.vocabulary, target.tokenised
+            corpus.sources,
+            corpus.targets,
+            settings.vocabulary,
+            target.tokenised,
+            settings.right_to_left,
         )
         self.network = build_network(settings.arch, settings.sizes, vocabulary)
         self._model = Model(settings.arch, settings.sizes, vocabulary, source, target, self.network)
@@ -50,15 +56,13 @@ class NewModel:
             zip(encode(corpus.sources), encode(corpus.targets, as_target=True), strict=True)
         )
 
-    def loss(self, pairs: Sequence[Pair], drop: Dropout, smoothing: float) -> Tensor:
-        vectors = self.network.output_vectors
+    def pad(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
         # With both sides padded alike, a run meets few shapes. A CPU compiles a kernel for each.
-        source, target = (
-            padded([s for pair in pairs for s in pair], vectors.device)
-            .view(len(pairs), 2, -1)
-            .unbind(1)
-        )
-        return cross_entropy(self.network(source, target, drop), vectors, target, smoothing)
+        both = padded([s for pair in pairs for s in pair], self.network.output_vectors.device)
+        return both[0::2], both[1::2]
+
+    def loss(self, source: Tensor, target: Tensor, drop: Dropout, loss: Loss) -> Tensor:
+        return loss(self.network(source, target, drop), self.network.output_vectors, target)
 
     def translate(self, sources: Sequence[Pieces], pool: Executor) -> list[str]:
         # A search meets hundreds of shapes, whose bfloat16 kernels would push out training's.

@@ -1,5 +1,5 @@
 """The training loop. Every random choice follows from the seed and the update's number, so a run
-that is resumed, or given other threads, takes the same steps."""
+that is resumed takes the same steps."""
 
 import logging
 import math
@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
 
 import torch
 from sacrebleu import BLEU
@@ -19,6 +18,7 @@ from picsense.models.batches import Pair, training_batches
 from picsense.models.checkpoints import Checkpoints, Epoch, Progress
 from picsense.models.corpus import Corpus
 from picsense.models.learners import Learner
+from picsense.models.loss import Loss
 from picsense.models.network import NO_DROPOUT, Dropout
 from picsense.models.settings import Settings
 from picsense.models.updates import Updater
@@ -64,7 +64,7 @@ class Loop:
         size = min(settings.batch, max(_pieces(self._train) // _FEWEST_UPDATES, 128))
         self._parts = math.ceil(size / CPU_BATCH) if device.type == "cpu" else 1
         self._batch = size // self._parts
-        self._updater = Updater(learner.network, device)
+        self._updater = Updater(learner, settings, device)
         self._pretrained = self._updater.weights.clone() if settings.arch == "adapters" else None
         self.progress = Progress()
         if saved := checkpoints.load():
@@ -99,22 +99,17 @@ class Loop:
     def _run_epoch(self, on_update: Callable[[int, int], None]) -> None:
         progress, settings = self.progress, self._settings
         done = len(progress.epochs)
-        batches = training_batches(self._train, self._batch, self._random(done))
+        batches = training_batches(self._train * settings.passes, self._batch, self._random(done))
         count = math.ceil(len(batches) / self._parts)
         for update in range(progress.updates, count):
             places = range(update, len(batches), count)
-            losses = [
-                partial(
-                    self._learner.loss,
-                    batches[i],
-                    Dropout(settings.dropout, self._random(done, i)),
-                    settings.smoothing,
-                )
+            parts = [
+                (*self._learner.pad(batches[i]), Dropout(settings.dropout, self._random(done, i)))
                 for i in places
             ]
             pieces = sum(_pieces(batches[i]) for i in places)
             rate = settings.rate_at((done + (update + 0.5) / count) / settings.epochs)
-            progress.loss += self._updater.update(losses, pieces, rate, self._pool)
+            progress.loss += self._updater.update(parts, pieces, rate, self._pool)
             if not math.isfinite(progress.loss):
                 raise InputError("the loss has run away. Train again with a lower --learning-rate")
             progress.updates += 1
@@ -137,9 +132,10 @@ class Loop:
     def _validate(self) -> tuple[float, float]:
         @torch.no_grad()
         def loss(batch: list[Pair]) -> float:
-            return self._learner.loss(batch, NO_DROPOUT, 0).item()
+            return self._learner.loss(*self._learner.pad(batch), NO_DROPOUT, Loss()).item()
 
-        total = sum(self._pool.map(loss, training_batches(self._valid, CPU_BATCH, self._random())))
+        batches = training_batches(self._valid, max(self._batch, CPU_BATCH), self._random())
+        total = sum(self._pool.map(loss, batches))
         texts = self._learner.translate([source for source, _ in self._valid], self._pool)
         return total / _pieces(self._valid), self._bleu.corpus_score(texts, None).score
 

@@ -15,7 +15,7 @@ from picsense.models.transformer import Transformer
 from picsense.models.vocabulary import Vocabulary
 from picsense.text.form import Form
 
-FORMAT = 1
+FORMAT = 2  # Format 1 lacks `right_to_left` and the size `lexical`.
 SUBWORDS, WEIGHTS = "subwords.model", "weights.safetensors"
 
 _NETWORKS: dict[str, type[Network]] = {"cgru": ConditionalGRU, "transformer": Transformer}
@@ -38,6 +38,7 @@ class Model:
             "source": asdict(self.source),
             "target": asdict(self.target),
             "outputs": self.vocabulary.outputs,
+            "right_to_left": self.vocabulary.right_to_left,
             "pieces": self.vocabulary.order,
         }
         weights = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
@@ -56,7 +57,8 @@ def build_network(arch: str, sizes: Mapping[str, int], vocabulary: Vocabulary) -
 
 def load_model(folder: Path) -> Model:
     with opening(folder, FORMAT, RuntimeError, SafetensorError) as about:
-        vocabulary = Vocabulary((folder / SUBWORDS).read_bytes(), about["pieces"], about["outputs"])
+        layout = about["pieces"], about["outputs"], about.get("right_to_left", False)
+        vocabulary = Vocabulary((folder / SUBWORDS).read_bytes(), *layout)
         network = build_network(about["arch"], about["sizes"], vocabulary)
         network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
         forms = Form(**about["source"]), Form(**about["target"])

@@ -88,6 +88,12 @@ class Network(nn.Module):
         return self.decode(self.encode(source, drop), previous, drop)
 
 
+def trainable(network: nn.Module) -> list[nn.Parameter]:
+    return [parameter for parameter in network.parameters() if parameter.requires_grad]
+
+
 def attention_weights(scores: Tensor) -> Tensor:
-    """Softmax over the last axis, computed on the first: rows this short defeat vectorising."""
+    """Softmax over the last axis. A CPU uses the first: rows this short defeat vectorising."""
+    if not scores.is_cpu:
+        return scores.softmax(-1)
     return scores.movedim(-1, 0).contiguous().softmax(0).movedim(0, -1).contiguous()

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,14 @@ from picsense.errors import InputError
 from picsense.formats.files import exclusive, reading, replacing
 from picsense.models import CHECKPOINTS, LATEST, RECORD
 from picsense.models.corpus import Corpus, read_corpus
+from picsense.models.settings import DEFAULTS, Settings
 from picsense.text.form import Form, language_of
 from picsense.text.languages import language_code
 
-FORMAT = 1
+FORMAT = 2
 _LOCK = ".lock"
+# With the values that format 1 implies.
+_SINCE_FORMAT_2 = {"weight_decay": 0.01, "consistency": 0.0, "passes": 1, "right_to_left": False}
 
 File = str | os.PathLike[str]
 
@@ -67,11 +70,33 @@ def claimed(output: Path) -> Iterator[None]:
         yield
 
 
+def as_begun(settings: Settings, output: Path) -> Settings:
+    """A CGRU without `lexical` began under other defaults, and its command goes on with those."""
+    earlier, _ = _read_record(output)
+    if not settings.arch == earlier.get("arch") == "cgru" or "lexical" in earlier["sizes"]:
+        return settings
+    given, defaults = vars(settings), vars(DEFAULTS["cgru"])
+    changed = ("sizes", "epochs", "learning_rate", "dropout", "batch", "weight_decay")
+    return replace(settings, **{n: earlier[n] for n in changed if given[n] == defaults[n]})
+
+
 def earlier_result(output: Path, recipe: dict[str, Any]) -> dict[str, Any] | None:
     """What the same command gave before, if it finished. Another command's folder is refused."""
+    earlier, result = _read_record(output)
+    changed = [name.replace("_", " ") for name in recipe if earlier.get(name) != recipe[name]]
+    if earlier and changed:
+        raise InputError(
+            f"{output} holds a run that differs in its {', '.join(changed)}. "
+            "Repeat that run's command, or name a new folder with --output"
+        )
+    return result or None
+
+
+def _read_record(output: Path) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    """The recipe and the result. A run that has saved nothing has neither."""
     path = output / RECORD
     if not path.exists():
-        return None
+        return {}, None
     try:
         with reading(path):
             record = json.loads(path.read_bytes())
@@ -79,16 +104,10 @@ def earlier_result(output: Path, recipe: dict[str, Any]) -> dict[str, Any] | Non
             raise InputError(
                 f"{output} has format {record['format']}, which needs a newer picsense"
             )
-        earlier, result = record["recipe"], record["result"]
+        recipe, result = _SINCE_FORMAT_2 | record["recipe"], record["result"]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not picsense's. Name a new folder with --output") from error
-    changed = [name.replace("_", " ") for name in recipe if earlier.get(name) != recipe[name]]
-    if changed and (result or (output / CHECKPOINTS / LATEST).exists()):
-        raise InputError(
-            f"{output} holds a run that differs in its {', '.join(changed)}. "
-            "Repeat that run's command, or name a new folder with --output"
-        )
-    return result or None
+    return (recipe, result) if result or (output / CHECKPOINTS / LATEST).exists() else ({}, None)
 
 
 def write_record(output: Path, recipe: dict[str, Any], result: dict[str, Any] | None) -> None:

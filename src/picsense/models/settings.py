@@ -27,13 +27,27 @@ class Settings:
     warm_up: float = 0.08
     """The share of the run over which the learning rate rises."""
     seed: int = 1
+    weight_decay: float = 0.01
+    consistency: float = 0.0
+    """R-Drop's α. Above 0, each batch is read twice under dropout, and the readings must agree."""
+    passes: int = 1
+    """Over the text in an epoch. On a GPU, one pass may take less time than its validation."""
+    right_to_left: bool = False
+    """Whether the model writes a translation from its end."""
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "learning_rate", "batch", "patience", "average", "vocabulary"):
+        counts = "epochs", "batch", "patience", "average", "vocabulary", "passes"
+        for name in (*counts, "learning_rate"):
             if not getattr(self, name) > 0:
                 raise InputError(f"{name.replace('_', ' ')} must be more than 0")
         if not 0 <= self.dropout < 1:
             raise InputError("dropout must be at least 0 and less than 1")
+        if not 0 <= self.weight_decay <= 1:
+            raise InputError("weight decay must be from 0 to 1")
+        if not 0 <= self.consistency <= 100:
+            raise InputError("consistency must be from 0 to 100")
+        if self.right_to_left and self.arch == "adapters":
+            raise InputError("a pretrained model cannot learn to write from right to left")
 
     def rate_at(self, progress: float) -> float:
         """The learning rate when this share of the run is done."""
@@ -62,13 +76,14 @@ DEFAULTS: dict[str, Settings | PhraseSettings] = {
     "phrase": PhraseSettings(),
     "cgru": Settings(
         "cgru",
-        {"width": 128, "hidden": 256},
-        epochs=20,
-        learning_rate=0.004,
-        dropout=0.3,
-        batch=2048,
+        {"width": 128, "hidden": 256, "lexical": 1},
+        epochs=10,
+        learning_rate=0.002,
+        dropout=0.2,
+        batch=1024,
         patience=5,
         average=4,
+        weight_decay=0.15,
     ),
     "transformer": Settings(
         "transformer",

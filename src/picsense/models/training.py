@@ -9,14 +9,14 @@ from pathlib import Path
 
 import torch
 
-from picsense.errors import InputError
+from picsense.machine import spare_the_allocator
 from picsense.models.checkpoints import Checkpoints, Epoch
 from picsense.models.curve import plot_curve
 from picsense.models.learners import Learner, NewModel
 from picsense.models.loop import CPU_BATCH, Loop, Result
-from picsense.models.runs import File, Texts, claimed, earlier_result, write_record
+from picsense.models.runs import File, Texts, as_begun, claimed, earlier_result, write_record
 from picsense.models.settings import Settings
-from picsense.models.workers import choose_device, spare_the_allocator, workers
+from picsense.models.workers import choose_device, workers
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +42,8 @@ def train(
 
     A language that is not given is read from the file's name, as in `train.de`.
     """
-    if (settings.arch == "adapters") != bool(from_model):
-        raise InputError("give either an architecture or a pretrained model to fine-tune")
     output, where = Path(output), choose_device(device)
+    settings = as_begun(settings, output)
     files = source, target, valid_source, valid_target
     texts = Texts.read(files, (source_language, target_language))
     corpus, valid, forms = texts.corpus, texts.valid, (texts.source, texts.target)

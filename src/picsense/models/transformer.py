@@ -52,7 +52,7 @@ class Transformer(Network):
 
     def _embed(self, pieces: Tensor, start: int) -> Tensor:
         x, end = self.embedding(pieces), start + pieces.shape[1]
-        places = _sinusoids(1 << end.bit_length(), x.shape[-1])[start:end].to(x)
+        places = _sinusoids(1 << end.bit_length(), x.shape[-1], x.device)[start:end].to(x)
         return torch.add(places, x, alpha=x.shape[-1] ** 0.5)
 
 
@@ -110,6 +110,6 @@ def _split_heads(linear: nn.Linear, x: Tensor, heads: int) -> tuple[Tensor, ...]
 
 @cache
 @torch.inference_mode(False)  # Training may meet a table that a search has made.
-def _sinusoids(length: int, width: int) -> Tensor:
+def _sinusoids(length: int, width: int, device: torch.device) -> Tensor:
     angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
-    return torch.cat([angles.sin(), angles.cos()], dim=1)
+    return torch.cat([angles.sin(), angles.cos()], dim=1).to(device)

@@ -12,15 +12,24 @@ from picsense.models.network import END, PAD, UNKNOWN
 
 
 class Vocabulary:
-    def __init__(self, model: bytes, order: Sequence[int], outputs: int) -> None:
+    def __init__(
+        self, model: bytes, order: Sequence[int], outputs: int, right_to_left: bool = False
+    ) -> None:
         """`order` has SentencePiece's id for each of ours. The target's `outputs` come first."""
         self.model, self.order, self.outputs = model, list(order), outputs
+        self.right_to_left = right_to_left
+        """Whether a target's pieces go from its end to its start."""
         self._processor = SentencePieceProcessor(model_proto=model)
         self._ids = {theirs: ours for ours, theirs in enumerate(order)}
 
     @classmethod
     def learn(
-        cls, sources: list[str], targets: list[str], size: int, tokenised: bool
+        cls,
+        sources: list[str],
+        targets: list[str],
+        size: int,
+        tokenised: bool,
+        right_to_left: bool = False,
     ) -> "Vocabulary":
         model = io.BytesIO()
         characters = set(chain.from_iterable(sources + targets))
@@ -49,7 +58,7 @@ class Vocabulary:
         read = set(chain.from_iterable(processor.encode(sources)))
         letters = {i for i in range(len(processor)) if len(processor.id_to_piece(i)) == 1}
         order = [*sorted(written), *sorted((read | letters) - written)]
-        return cls(model.getvalue(), order, len(written))
+        return cls(model.getvalue(), order, len(written), right_to_left)
 
     def __len__(self) -> int:
         return len(self.order)
@@ -60,16 +69,21 @@ class Vocabulary:
     def encode(self, texts: list[str], as_target: bool = False) -> list[Pieces]:
         """Each text's pieces, closed by `END`."""
         limit = self.outputs if as_target else len(self)
-        return [
-            [i if i < limit else UNKNOWN for theirs in pieces for i in self._ours(theirs)] + [END]
+        encoded = (
+            [i if i < limit else UNKNOWN for theirs in pieces for i in self._ours(theirs)]
             for pieces in self._processor.encode([" ".join(text.split()) for text in texts])
-        ]
+        )
+        return [[*(self._turn(pieces) if as_target else pieces), END] for pieces in encoded]
 
     def decode(self, pieces: Pieces) -> str:
-        return " ".join(self._processor.decode([self.order[i] for i in pieces]).split())
+        """A target's text."""
+        return " ".join(self._processor.decode([self.order[i] for i in self._turn(pieces)]).split())
 
     def piece(self, i: int) -> str:
         return str(self._processor.id_to_piece(self.order[i]))
+
+    def _turn(self, pieces: Pieces) -> Pieces:
+        return pieces[::-1] if self.right_to_left else pieces
 
     def _ours(self, theirs: int) -> Pieces:
         """A piece that was only a step on the way to longer ones falls into known parts."""

@@ -1,7 +1,5 @@
 """Where a network runs, in which precision, and on how many threads."""
 
-import ctypes
-import platform
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -42,14 +40,3 @@ def workers(
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(before)
-
-
-def spare_the_allocator() -> None:
-    """Keep a long run from fetching the same memory from the system for every batch.
-
-    This holds for the rest of the process, and is worth a quarter of training's speed.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(-1, 1 << 30)  # M_TRIM_THRESHOLD: keep freed memory.
-        mallopt(-3, 1 << 25)  # M_MMAP_THRESHOLD: take tensors of up to 32 MB from it.

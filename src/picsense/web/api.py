@@ -111,8 +111,9 @@ async def _translate(service: Service, request: Request, asked: TranslateRequest
         translator = service.translator(source, target)
         service.batcher.check_room(texts)
         pictures = await service.decode(asked.image)
+        wide = asked.alternatives > 1
         queries = [
-            Query(text, pictures[i % len(pictures)] if pictures else None, asked.choices)
+            Query(text, pictures[i % len(pictures)] if pictures else None, asked.choices, wide)
             for i, text in enumerate(texts)
         ]
         results = await service.translate(request, translator, queries)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from picsense.errors import InputError
 from picsense.formats.sense_data import SenseData, weeded
+from picsense.machine import spare_the_allocator
 from picsense.senses.learnt.model import ARCHS, MANIFEST, WEIGHTS, SenseModel
 from picsense.senses.learnt.pictures import Pictured, Pictures, with_pictures
 
@@ -111,7 +112,7 @@ def _train_tagger(
     import torch
 
     from picsense.models.tagging import fit, usual_epochs
-    from picsense.models.workers import spare_the_allocator, workers
+    from picsense.models.workers import workers
     from picsense.senses.learnt.tagged import SenseTagger, choose_vocabulary
 
     if not checks:
