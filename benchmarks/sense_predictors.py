@@ -48,9 +48,8 @@ def report(title: str, given: dict[str, list[str]], right: dict[str, dict[int, b
     for name, verdicts in right.items():
         share = mean(bool(given[name][i]) for i in counted)
         common = f"{mean(verdicts[i] for i in shared):.1%}" if shared else "none"
-        print(
-            f"  {name:<9} answers {share:.1%}  right {mean(verdicts.values()):.1%}  of shared {common}"
-        )
+        whole = mean(verdicts.values())
+        print(f"  {name:<9} answers {share:.1%}  right {whole:.1%}  of the shared {common}")
 
 
 def segment_of(text: str, image: Path) -> Segment:

@@ -64,7 +64,7 @@ def ask(port: int, message: Message) -> tuple[float, str | None]:
     try:
         connection.request("POST", "/translate", message[0], {"Content-Type": message[1]})
         text = json.load(connection.getresponse()).get("translatedText")
-    except (OSError, http.client.HTTPException, ValueError):
+    except OSError, http.client.HTTPException, ValueError:
         text = None
     finally:
         connection.close()

@@ -94,7 +94,7 @@ def observe(language: str) -> dict[str, list[Observed]]:
                 [e for e in found if any(entry.word == example.word for entry in e.mention.entries)]
                 for example, found in zip(examples, evidence, strict=True)
             ]
-        observed[name] = list(map(Observed, examples, drafts, evidence))
+        observed[name] = list(map(Observed, examples, drafts, evidence, strict=True))
     return observed
 
 

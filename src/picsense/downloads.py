@@ -1,7 +1,5 @@
 """Fetching models, and keeping their converted forms in a cache that is never half-written."""
 
-from __future__ import annotations
-
 import errno
 import hashlib
 import logging

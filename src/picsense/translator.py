@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import batched, islice
 from typing import NamedTuple
 
 from picsense.errors import InputError, PictureError
@@ -115,7 +115,7 @@ class Translator:
         if isinstance(items, str):
             raise TypeError("translate_many takes a list of captions; for one, use translate")
         queries = (Query(item) if isinstance(item, str) else Query(*item) for item in items)
-        while batch := list(islice(queries, _BATCH)):
+        for batch in batched(queries, _BATCH):
             yield from self._translate(self._read(batch))
 
     def download(self) -> None:
@@ -125,7 +125,7 @@ class Translator:
             siglip.picture_encoder()
             siglip.text_encoder_folder()
 
-    def through(self, wrap: Callable[[Generator], Generator]) -> "Translator":
+    def through(self, wrap: Callable[[Generator], Generator]) -> Translator:
         """A twin that calls the model through `wrap`, as a server does to merge its requests."""
         twin = copy.copy(self)
         twin._pipeline = self._pipeline_on(wrap(self._generator))

@@ -5,8 +5,6 @@
 Every part takes and returns whole batches.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType

@@ -1,7 +1,5 @@
 """Showing results and progress in a terminal. Users' text is never read as markup."""
 
-from __future__ import annotations
-
 import json
 import logging
 import shlex

@@ -1,7 +1,5 @@
 """`picsense score` and `picsense data`."""
 
-from __future__ import annotations
-
 import json
 import logging
 import re

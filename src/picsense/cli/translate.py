@@ -1,7 +1,5 @@
 """`picsense translate` and `picsense download`."""
 
-from __future__ import annotations
-
 import logging
 import os
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Which kind of file a name stands for. A kind's module is imported when it is first needed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path

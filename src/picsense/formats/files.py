@@ -99,7 +99,7 @@ def stamp(path: str | os.PathLike[str]) -> str:
     """Changes when the file does. Empty if there is no such file."""
     try:
         status = os.stat(path)  # noqa: PTH116
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
 

@@ -117,7 +117,7 @@ def checksums() -> dict[str, str]:
 def _is_published(name: str, data: bytes) -> bool:
     try:
         text = gzip.decompress(data) if name.endswith(".gz") else data
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         return False
     return hashlib.sha256(text).hexdigest() == checksums()[name]
 

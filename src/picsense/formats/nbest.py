@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import batched, chain, count
 from pathlib import Path
 
 import numpy as np
@@ -133,7 +133,7 @@ class _Reader:
         self._skipped = self._first_skipped = 0
 
     def __iter__(self) -> Iterator[_Rows]:
-        while batch := list(islice(self._lines, _BATCH)):
+        for batch in batched(self._lines, _BATCH):
             if lines := [line for _, line in batch if line and not line.isspace()]:
                 try:
                     rows = self._parse(lines)

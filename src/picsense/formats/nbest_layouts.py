@@ -55,7 +55,7 @@ def sockeye(line: str) -> list[Entry]:
         texts = [text.replace("\n", " ").strip() for text in texts]
     except KeyError as error:
         raise ValueError(f"the object lacks {error}") from None
-    except (ValueError, TypeError, AttributeError, IndexError):
+    except ValueError, TypeError, AttributeError, IndexError:
         raise ValueError("this is not a whole JSON object of translations and scores") from None
     if len(texts) != len(costs):
         raise ValueError(f"there are {len(texts)} translations, but {len(costs)} scores")

@@ -1,7 +1,5 @@
 """N-best lists in columns, for the arithmetic that runs over every candidate at once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

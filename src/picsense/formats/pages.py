@@ -1,7 +1,5 @@
 """The alt text in HTML and Markdown pages. A copy differs from the page in nothing else."""
 
-from __future__ import annotations
-
 import html
 import re
 from bisect import bisect_right

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -75,8 +75,7 @@ def write_parquet(path: Path, header: Sequence[str], rows: Rows) -> None:
     kinds = [_TYPES.get(frozenset(types), pa.string()) for types in seen]
     schema = pa.schema(zip(distinct_names(header), kinds, strict=True))
     with pq.ParquetWriter(path, schema) as writer:
-        rest = rows()
-        while batch := list(islice(rest, _BATCH)):
+        for batch in batched(rows(), _BATCH):
             columns = [
                 [c if c is None or kind != pa.string() else as_string(c) for c in cells]
                 for kind, cells in zip(kinds, zip(*batch, strict=True), strict=True)

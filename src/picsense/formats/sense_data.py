@@ -161,7 +161,7 @@ def _read_header(path: str | os.PathLike[str], line: str) -> tuple[str, int]:
             raise InputError(f"{path} has format {header['format']}, which needs a newer picsense")
         if header["kind"] == _KIND and header["language"] in LANGUAGES:
             return header["language"], int(header["lines"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         pass
     raise InputError(f"{path} does not start as sense data does. Make it with extract-senses")
 

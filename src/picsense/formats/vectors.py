@@ -1,7 +1,5 @@
 """Pictures' features in `.npy` files: a row for each sentence, all NaN where it has no picture."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any

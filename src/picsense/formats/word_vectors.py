@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterator, Sequence
-from itertools import chain, islice
+from itertools import batched, chain
 from pathlib import Path
 
 import numpy as np
@@ -49,9 +49,7 @@ def read_word_vectors(
         if last:
             _rows([last], width, path)  # A download that broke off ends within a line.
 
-    chosen = kept()
-    batches = iter(lambda: list(islice(chosen, _BATCH)), [])
-    parts = [_rows(batch, width, path) for batch in batches] if width else []
+    parts = [_rows(batch, width, path) for batch in batched(kept(), _BATCH)] if width else []
     if not parts:
         raise InputError(f"{path} holds no word vectors. Give a .vec file of fastText or MUSE")
     return list(words), np.concatenate(parts)

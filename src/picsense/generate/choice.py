@@ -43,7 +43,7 @@ def load_generator(model: str, source: str, target: str, device: str) -> Caption
 
 def phrase_generator(
     model: str | os.PathLike[str], n: int, beam: int | None = None, threads: int | None = None
-) -> "PhraseGenerator":
+) -> PhraseGenerator:
     require("phrase", "numba")
     from picsense.generate.phrases import PhraseGenerator
 

@@ -1,7 +1,5 @@
 """Models as judges of any system's candidates."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import batched
 
 from picsense.errors import InputError, ModelError
 from picsense.formats.nbest_table import TOTAL
@@ -79,8 +80,7 @@ def _search(
     generator: LimitedGenerator, lines: Sequence[str], n: int, size: int, names: Mapping[str, str]
 ) -> Iterator[list[Candidate]]:
     """`names` gives the generator's name for each of the list's features."""
-    for start in range(0, len(lines), size):
-        chunk = lines[start : start + size]
+    for chunk in batched(lines, size):
         beams = iter(generator.generate([Segment(line) for line in chunk if line.strip()]))
         for line in chunk:
             distinct: dict[str, Candidate] = {}

@@ -1,13 +1,12 @@
 """Beam search with a pretrained T5 or Marian model, through CTranslate2 in int8."""
 
-from __future__ import annotations
-
 import json
 import logging
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import batched
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,9 +104,8 @@ class PretrainedGenerator:
         size = _NARROW_CPU_BATCH if narrow else _CPU_BATCH
         size = size if self._translator.device == "cpu" else _GPU_BATCH
         pending: dict[str, Any] = {}
-        for start in range(0, len(ranked), size * workers):
+        for cards in batched(ranked, size * workers):
             # Dealt out like cards, a round of sentences keeps every worker busy equally long.
-            cards = ranked[start : start + size * workers]
             for hand in (cards[i::workers] for i in range(min(workers, len(cards)))):
                 results = self._submit([sources[text] for text in hand], narrow)
                 pending.update(zip(hand, results, strict=True))

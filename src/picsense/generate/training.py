@@ -1,7 +1,5 @@
 """Training a generator of any architecture."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING

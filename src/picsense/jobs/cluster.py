@@ -4,8 +4,6 @@ Workers only translate. The process that started the job reads the input, keeps 
 writes the output, so a cluster's run is resumed, repeated and reviewed like any other.
 """
 
-from __future__ import annotations
-
 import logging
 import os
 import pickle

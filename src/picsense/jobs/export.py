@@ -1,7 +1,5 @@
 """From a job's store to its output, and back for what someone has corrected there."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import shutil

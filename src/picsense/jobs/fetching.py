@@ -1,7 +1,5 @@
 """Finding the picture that a cell names, and fetching it if that is a URL."""
 
-from __future__ import annotations
-
 import os
 import re
 import time

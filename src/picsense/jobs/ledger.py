@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -116,7 +116,7 @@ class Ledger:
 
         db.execute("DELETE FROM places")
         db.execute("UPDATE captions SET places = 0 WHERE places")
-        while chunk := list(islice(captions, BATCH)):
+        for chunk in batched(captions, BATCH):
             rows = [(c.text if c.text.strip() else "", c.picture, c.row, c.field) for c in chunk]
             db.executemany(_CAPTION, ((t, p, *find(p), row, field) for t, p, row, field in rows))
             db.executemany(_PLACE, ((row, text, picture) for text, picture, row, _ in rows))

@@ -10,8 +10,6 @@ Each decision is on the disk when its method returns, and later runs of the job 
 as the row has the same text and names the same picture. Any thread may call any method.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Translating a file: enter its captions, translate those that are due, write the output."""
 
-from __future__ import annotations
-
 import logging
 import os
 import shutil

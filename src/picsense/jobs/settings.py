@@ -1,7 +1,5 @@
 """What a job was asked to do, in a form that can be stored or sent to another machine."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from dataclasses import dataclass

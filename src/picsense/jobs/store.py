@@ -5,8 +5,6 @@ caption in one language. Items outlive the rows that they came from, so a run on
 the file finds its earlier translations and the decisions about them.
 """
 
-from __future__ import annotations
-
 import json
 import sqlite3
 import zlib
@@ -86,7 +84,9 @@ class Store:
             )
         self._mutex = RLock()
         with self._explained():
-            self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(
+                path, timeout=60, isolation_level=None, check_same_thread=False
+            )
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
                 self._db.close()

@@ -1,7 +1,5 @@
 """Translating batches of captions into every language, with one look at each picture."""
 
-from __future__ import annotations
-
 import warnings
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence

@@ -18,7 +18,7 @@ class Texts:
     lengths: Integers
 
     @classmethod
-    def of(cls, symbols: Integers) -> "Texts":
+    def of(cls, symbols: Integers) -> Texts:
         return cls(symbols, np.diff(np.flatnonzero(symbols == 0), prepend=-1) - 1)
 
     def totals(self, order: int) -> Integers:

@@ -1,7 +1,5 @@
 """BLEU, chrF and TER as sacrebleu (Post 2018) computes and signs them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 

@@ -4,8 +4,6 @@ The model is eflomal's (Östling and Tiedemann 2016), as Thot implements it: IBM
 jumps, then fertility, each with sparse priors and learnt by Gibbs sampling.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

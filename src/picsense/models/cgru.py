@@ -125,7 +125,7 @@ def _stepwise(matrix: Tensor, rows: tuple[int, int], steps: int) -> Callable[[Te
         return lambda x: x @ matrix
     inputs: list[Tensor] = []
     shape = (*rows, steps, matrix.shape[-1])
-    zeros = _LateGradient.apply(matrix, inputs, shape).unbind(2)  # type: ignore[no-untyped-call]
+    zeros = _LateGradient.apply(matrix, inputs, shape).unbind(2)
     constant = matrix.detach()
 
     def multiply(x: Tensor) -> Tensor:

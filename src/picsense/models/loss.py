@@ -46,7 +46,7 @@ class Loss:
             targets, real = (nn.functional.pad(x[kept], (0, more)) for x in (targets, real))
         else:  # A recorded update has fixed shapes.
             hidden = hidden * real[:, None]
-        loss: Tensor = _CrossEntropy.apply(hidden, vectors, targets, real, bias, self)  # type: ignore[no-untyped-call]
+        loss: Tensor = _CrossEntropy.apply(hidden, vectors, targets, real, bias, self)
         return loss / self.readings
 
 

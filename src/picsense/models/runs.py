@@ -35,7 +35,7 @@ class Texts:
     @classmethod
     def read(
         cls, files: tuple[File, File, File, File], languages: tuple[str | None, str | None]
-    ) -> "Texts":
+    ) -> Texts:
         """The source and target for training, then for validation."""
         paths = list(map(Path, files))
         corpus, valid = read_corpus(*paths[:2]), read_corpus(*paths[2:])

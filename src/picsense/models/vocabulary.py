@@ -30,7 +30,7 @@ class Vocabulary:
         size: int,
         tokenised: bool,
         right_to_left: bool = False,
-    ) -> "Vocabulary":
+    ) -> Vocabulary:
         model = io.BytesIO()
         characters = set(chain.from_iterable(sources + targets))
         if size < len(characters) + 4:

@@ -27,7 +27,7 @@ class LanguageModels(NamedTuple):
     """Each model's state without any context."""
 
     @classmethod
-    def of(cls, models: Sequence[Nodes]) -> "LanguageModels":
+    def of(cls, models: Sequence[Nodes]) -> LanguageModels:
         sizes = list(map(len, models))
         nodes, roots = np.concatenate(models), starts_of(sizes)[:-1]
         for field in ("first", "shorter"):

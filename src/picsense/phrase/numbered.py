@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,14 +12,14 @@ BOUNDARY, UNKNOWN = 0, 1
 """One boundary stands before, between and after the sentences."""
 RESERVED = 2
 
-_Word = TypeVar("_Word", bound=Hashable)
 
-
-def numbers_of(words: Iterable[_Word]) -> dict[_Word, int]:
+def numbers_of[Word: Hashable](words: Iterable[Word]) -> dict[Word, int]:
     return {word: number for number, word in enumerate(dict.fromkeys(words), RESERVED)}
 
 
-def numbered(sentences: Iterable[Sequence[_Word]], numbers: Mapping[_Word, int]) -> Integers:
+def numbered[Word: Hashable](
+    sentences: Iterable[Sequence[Word]], numbers: Mapping[Word, int]
+) -> Integers:
     rows = ([*(numbers.get(word, UNKNOWN) for word in words), BOUNDARY] for words in sentences)
     return np.fromiter(chain([BOUNDARY], chain.from_iterable(rows)), np.intp)
 
@@ -34,7 +33,7 @@ class Ngrams:
     keys: Integers
 
     @classmethod
-    def of(cls, text: Integers, longest: int, size: int) -> tuple["Ngrams", Integers]:
+    def of(cls, text: Integers, longest: int, size: int) -> tuple[Ngrams, Integers]:
         """The trie, and what `find` would give for the text. Each word below `size` is a 1-gram."""
         levels = [np.arange(-1, size)]
         found = np.full((longest, len(text)), -1)

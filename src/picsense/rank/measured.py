@@ -19,7 +19,7 @@ class MeasuredList:
     """The summed statistics of the sentences without candidates, each taken as an empty line."""
 
     @classmethod
-    def of(cls, table: NbestTable, references: References, metric: Metric) -> "MeasuredList":
+    def of(cls, table: NbestTable, references: References, metric: Metric) -> MeasuredList:
         check_counts({"the list": len(table), "the reference": len(references)})
         lists = [texts or [""] for texts in table.text_lists()]
         statistics = metric.statistics(lists, references)

@@ -1,7 +1,5 @@
 """k-best batch MIRA (Cherry and Foster 2012)."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

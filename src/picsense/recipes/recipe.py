@@ -24,7 +24,7 @@ class Part:
     rows: Sequence[int]
     pictures: Sequence[str]
 
-    def subset(self, name: str, places: Sequence[int]) -> "Part":
+    def subset(self, name: str, places: Sequence[int]) -> Part:
         rows, pictures = [self.rows[i] for i in places], [self.pictures[i] for i in places]
         return Part(name, self.split, rows, pictures)
 

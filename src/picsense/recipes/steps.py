@@ -14,15 +14,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 
 from picsense.errors import InputError
 from picsense.formats.files import reading, replacing
 
 FORMAT = 1
 LEDGER = "steps.json"
-
-_Arguments = ParamSpec("_Arguments")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +56,13 @@ class Steps:
         self._ledgers = {folder: _read_ledger(folder / LEDGER) for folder in (work, results)}
         self._keys: dict[Path, str] = {}
 
-    def add(
+    def add[**Arguments](
         self,
         output: Path,
         minutes: float,
-        action: Callable[Concatenate[Path, _Arguments], object],
-        *arguments: _Arguments.args,
-        **options: _Arguments.kwargs,
+        action: Callable[Concatenate[Path, Arguments], object],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
     ) -> Path:
         """`action` is a module's function. Its arguments are paths and plain values, or lists."""
         name = output.relative_to(self._home(output) or output.parent).as_posix()

@@ -68,7 +68,7 @@ def _scores(whole: Mapping[str, Comparison]) -> Iterator[list[str]]:
         meteor, norm, bleu = (found.cell(system, "baseline", m) for m in ("meteor", "norm", "bleu"))
         counts = found.changes(system, "baseline")[0], found.exact_matches(system)
         ours = meteor, norm, *map(str, counts)
-        yield [pair * (system == "baseline"), system, *map(beside, ours, paper), bleu]
+        yield [pair * (system == "baseline"), system, *map(beside, ours, paper, strict=True), bleu]
 
 
 def _variants(seen: Mapping[str, Comparison], tuning: Mapping[str, Any]) -> Iterator[list[str]]:

@@ -182,7 +182,7 @@ def _oracle(results: Mapping[str, Path], references: Mapping[str, Path]) -> Iter
             lists, [reference], scoring, metric="meteor", depths=(1, 20), by_segment=True
         ).values()
         ours = [f"{score:.2f}" for score in (first, best, best - first)]
-        yield [f"en-{target}", *map(beside, ours, _ORACLE[target])]
+        yield [f"en-{target}", *map(beside, ours, _ORACLE[target], strict=False)]
 
 
 def _sense_gain(found: Mapping[str, Any], system: str, baseline: str) -> _Gain:
@@ -252,4 +252,4 @@ def _task1b(tests: _Tests) -> Iterator[list[str]]:
 
 
 def _with_paper(ours: Sequence[str], paper: Sequence[object]) -> list[str]:
-    return [*map(beside, ours, paper), *ours[len(paper) :]]
+    return [*map(beside, ours, paper, strict=False), *ours[len(paper) :]]

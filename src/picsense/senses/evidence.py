@@ -1,7 +1,5 @@
 """What the caption, the picture and the plain translation each show of a word's senses."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

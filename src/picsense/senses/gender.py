@@ -88,7 +88,7 @@ class GenderReader:
                 }
             return Sense(name, frozenset(words), noun, plural, "person")
 
-        return tuple(map(sense, GENDERS, (masculine, feminine)))
+        return tuple(map(sense, GENDERS, (masculine, feminine), strict=True))
 
 
 def is_silent(caption: str) -> bool:

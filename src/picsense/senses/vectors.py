@@ -5,8 +5,6 @@ A glossary's are made on first use and cached. Both are filed under a hash of th
 were made from, so an edited entry can never be paired with a stale vector.
 """
 
-from __future__ import annotations
-
 import hashlib
 import logging
 from collections.abc import Iterable, Mapping, Sequence

@@ -5,8 +5,6 @@ who vouches for whatever the plain translation says. So the translation changes 
 and picture together outweigh the translator.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING

@@ -24,13 +24,13 @@ class Form:
     """Whether ' and " stand as &apos; and &quot;, as Moses' tokeniser leaves them."""
 
     @classmethod
-    def of(cls, lines: Sequence[str], language: str | None = None) -> "Form":
+    def of(cls, lines: Sequence[str], language: str | None = None) -> Form:
         text = "\n".join(lines[:: len(lines) // _SAMPLE + 1])
         apart, joined = (len(re.findall(rf"(?m)\w{gap}[.,](?: |$)", text)) for gap in (" ", ""))
         tokenised = apart > joined or (not joined and "&apos;" in text)
         return cls(language, text.islower(), tokenised, tokenised and not re.search("['\"]", text))
 
-    def spoken(self, language: str) -> "Form":
+    def spoken(self, language: str) -> Form:
         return replace(self, language=language)
 
     def adopt(self, lines: Sequence[str]) -> list[str]:

@@ -1,7 +1,5 @@
 """all-MiniLM-L6-v2: English sentences as unit vectors."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import batched, chain
 from pathlib import Path
 
 from picsense.errors import InputError
@@ -44,8 +44,8 @@ class Evidence:
         self, sentences: Sentences, lists: Iterable[list[Candidate]], draft: Selector
     ) -> Iterator[list[Candidate]]:
         """The lists with the features. Senses are weighed against the winner under `draft`."""
-        lists, done = iter(lists), 0
-        while batch := list(islice(lists, _BATCH)):
+        done = 0
+        for batch in map(list, batched(lists, _BATCH)):
             # An earlier run may have written the same features into the list.
             names = set[str]().union(*(candidate.features for candidate in chain(*batch)))
             if stale := {name for name in names if kind_of(name) == self.kind}:

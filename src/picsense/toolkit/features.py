@@ -99,9 +99,13 @@ def compare_features(first: Path, second: Path) -> Likeness:
         a, b = ours[i].astype(float), theirs[j].astype(float)
         return float(a @ b / np.sqrt((a @ a) * (b @ b)))
 
-    cosines = list(map(cosine, rows, rows))
+    cosines = list(map(cosine, rows, rows, strict=True))
     order = np.random.default_rng(0).permutation(rows)
-    shuffled = np.mean(list(map(cosine, order, np.roll(order, 1)))) if len(rows) > 1 else np.nan
+    shuffled = (
+        np.mean(list(map(cosine, order, np.roll(order, 1), strict=True)))
+        if len(rows) > 1
+        else np.nan
+    )
     return Likeness(len(rows), float(np.mean(cosines)), min(cosines), float(shuffled))
 
 

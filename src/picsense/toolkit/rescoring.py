@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 from statistics import fmean
 
@@ -67,12 +68,11 @@ def rescore(
     lines = read_lines(source)
     entries = _pool(lists, format, source, lines, (language, target))
     pooled: list[list[Candidate]] = [[] for _ in lines]
-    for start in range(0, len(entries), _AT_A_TIME):
-        chunk = entries[start : start + _AT_A_TIME]
+    for chunk in batched(entries, _AT_A_TIME):
         for entry, *scores in zip(chunk, *(_scores(j, chunk) for j in judges), strict=True):
             _add(entry.candidate, scores)
             pooled[entry.sentence].append(entry.candidate)
-        on_progress(start + len(chunk), len(entries))
+        on_progress(sum(map(len, pooled)), len(entries))
     return pooled
 
 

@@ -115,7 +115,7 @@ def _read_examples(
     table = measured.table
     check_counts({str(nbest): len(table), str(source): len(lines)})
     scores = np.split(measured.metric.segment_score(measured.statistics), table.starts[1:-1])
-    examples = examples_of(map(Segment, lines, pictures), table.text_lists(), scores)
+    examples = examples_of(map(Segment, lines, pictures, strict=True), table.text_lists(), scores)
     if len(examples) < 2:
         raise InputError(
             f"{nbest} has too little to learn from: {len(examples)} of its sentences have both a "

@@ -1,7 +1,5 @@
 """From pictures' files to one network's vectors, each computed once and then kept on disk."""
 
-from __future__ import annotations
-
 import hashlib
 import sqlite3
 import warnings

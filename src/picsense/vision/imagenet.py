@@ -3,8 +3,6 @@
 Both have torchvision's first weights, which the organisers' features come from.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from functools import partial

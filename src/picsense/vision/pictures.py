@@ -81,14 +81,14 @@ def is_blank(picture: Picture) -> bool:
 def _faults(name: str) -> Iterator[None]:
     try:
         yield
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise PictureError(f"{name} does not exist") from None
     except PermissionError as error:
         raise PictureError(f"cannot read {name}: {error.strerror}") from None
     except UnidentifiedImageError:
         formats = "JPEG, PNG, WebP, AVIF, HEIC, TIFF, GIF or BMP"
         raise PictureError(f"{name} is cut short, or not a picture in {formats}") from None
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise _too_large(name) from None
     except _DECODING_ERRORS as error:
         cause = " ".join(str(error).split())

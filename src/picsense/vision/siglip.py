@@ -1,7 +1,5 @@
 """SigLIP 2: pictures and descriptions as unit vectors in one space."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache

@@ -45,7 +45,7 @@ class Batcher:
         self._is_open = True
         self._thread = threading.Thread(target=self._work, name="batcher", daemon=True)
 
-    def __enter__(self) -> "Batcher":
+    def __enter__(self) -> Batcher:
         self._thread.start()
         return self
 

@@ -1,7 +1,5 @@
 """Which language a text is in, for `source=auto`."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from functools import cache
 from typing import TYPE_CHECKING

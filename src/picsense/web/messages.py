@@ -1,7 +1,7 @@
 """Requests and replies as LibreTranslate has them, and what picsense adds."""
 
 import json
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from fastapi import Request
 from pydantic import BaseModel, Field, ValidationError, field_validator
@@ -14,7 +14,6 @@ from picsense.translation import WordReport
 from picsense.web.access import Limits
 from picsense.web.guard import is_upload
 
-Model = TypeVar("Model", bound=BaseModel)
 Texts = Annotated[
     str | list[str],
     Field(description="A text, or a list of them.", examples=["Look at the bat!"]),
@@ -95,7 +94,7 @@ async def read_fields(request: Request, limits: Limits) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, "", [])}
 
 
-def parse(model: type[Model], fields: dict[str, Any]) -> Model:
+def parse[Model: BaseModel](model: type[Model], fields: dict[str, Any]) -> Model:
     try:
         return model.model_validate(fields)
     except ValidationError as error:

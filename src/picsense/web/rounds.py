@@ -28,7 +28,7 @@ class _Call:
 class _Shared:
     """A generator whose work is done in the next round."""
 
-    rounds: "Rounds"
+    rounds: Rounds
     generator: Generator
 
     def generate(self, segments: Sequence[Segment]) -> _Beams:

@@ -1,7 +1,5 @@
 """Running the server."""
 
-from __future__ import annotations
-
 import logging
 import socket
 from contextlib import suppress

@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,25 +40,23 @@ PARAMETERS = {
     "fr": Parameters(0.9, 1.4, 0.6, 0.65, (1, 0.2, 0, 0.4)),
 }
 
-_Number = TypeVar("_Number", float, Floats)
 
-
-def formula(
-    hypothesis_matches: _Number,
-    reference_matches: _Number,
-    hypothesis_weight: _Number,
-    reference_weight: _Number,
-    matched: _Number,
-    chunks: _Number,
+def formula[Number: (float, Floats)](
+    hypothesis_matches: Number,
+    reference_matches: Number,
+    hypothesis_weight: Number,
+    reference_weight: Number,
+    matched: Number,
+    chunks: Number,
     alpha: float,
     beta: float,
     gamma: float,
-) -> _Number:
+) -> Number:
     """From 0 to 1, and 0 where nothing matches. It is bare arithmetic, so that MIRA compiles it."""
     precision = hypothesis_matches / (hypothesis_weight + 1e-100)
     recall = reference_matches / (reference_weight + 1e-100)
     mean = precision * recall / (alpha * precision + (1 - alpha) * recall + 1e-100)
-    penalty: _Number = gamma * (chunks / (matched + 1e-100)) ** beta
+    penalty: Number = gamma * (chunks / (matched + 1e-100)) ** beta
     return mean * (1 - penalty)
 
 

@@ -60,7 +60,7 @@ def _entries(path: Path) -> Iterator[tuple[str, str]]:
             try:
                 float(block[start])
                 yield block[start + 1], block[start + 2]
-            except (ValueError, IndexError):
+            except ValueError, IndexError:
                 raise InputError(
                     f"{path}, line {row + start}: an entry of a paraphrase table is three lines: "
                     "a probability, a phrase and its paraphrase"

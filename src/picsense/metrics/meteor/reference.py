@@ -59,7 +59,7 @@ class Reference:
             aligned = self._alignments[key] = self._align(*key)
         credits, reference_matches, words, chunks = aligned
         weights = list(map(self._weight, hypothesis))
-        matches = sum(map(mul, credits, weights))
+        matches = sum(map(mul, credits, weights, strict=False))
         return matches, reference_matches, sum(weights), total, words / 2, chunks, length
 
     def _link(self, word: str) -> _Links:
@@ -87,4 +87,9 @@ class Reference:
         unmatched = here.count(0) + there.count(0)
         words = len(here) + len(there) - unmatched
         is_whole = chunks == 1 and not unmatched
-        return _Aligned(here, sum(map(mul, there, self._weights)), words, 0 if is_whole else chunks)
+        return _Aligned(
+            here,
+            sum(map(mul, there, self._weights, strict=False)),
+            words,
+            0 if is_whole else chunks,
+        )

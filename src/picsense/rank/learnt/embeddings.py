@@ -1,7 +1,5 @@
 """One language's word vectors, from a .vec file or a translation model, and text as their rows."""
 
-from __future__ import annotations
-
 import html
 import re
 import unicodedata

@@ -32,7 +32,7 @@ class Forest:
         settings: ForestSettings,
         threads: int,
         on_update: Callable[[int, int], None],
-    ) -> "Forest":
+    ) -> Forest:
         from sklearn.ensemble import RandomForestClassifier
 
         sources, lists = [e.source for e in examples], [e.texts for e in examples]
@@ -66,7 +66,7 @@ class Forest:
         )
 
     @classmethod
-    def load(cls, arrays: Arrays, picture_width: int) -> "Forest":
+    def load(cls, arrays: Arrays, picture_width: int) -> Forest:
         source, target = Sif.load(part("source", arrays)), Sif.load(part("target", arrays))
         trees = Trees(**part("trees", arrays))
         trees.check(picture_width + len(source.direction) + len(target.direction))

@@ -43,7 +43,7 @@ class Rnn:
         target: Embeddings,
         settings: RnnSettings,
         on_update: Callable[[int, int], None],
-    ) -> tuple["Rnn", list[float]]:
+    ) -> tuple[Rnn, list[float]]:
         """The network of the best epoch, and each epoch's `pair_accuracy` on the held-out lists."""
         order = random.Random(settings.seed)
         items = [(e, target.rows(e.texts)) for e in order.sample(examples, len(examples))]
@@ -88,7 +88,7 @@ class Rnn:
         return under("target", self.target.arrays()) | under("network", weights)
 
     @classmethod
-    def load(cls, arrays: Arrays, picture_width: int) -> "Rnn":
+    def load(cls, arrays: Arrays, picture_width: int) -> Rnn:
         target, weights = Embeddings.load(part("target", arrays)), part("network", arrays)
         network = _network(target, picture_width, len(weights["from_state.bias"]))
         network.load_state_dict({name: torch.tensor(x) for name, x in weights.items()})

@@ -23,9 +23,7 @@ class Sif:
     """The first singular vector of the training sentences' means."""
 
     @classmethod
-    def fit(
-        cls, embeddings: Embeddings, texts: Sequence[str], smoothing: float = SMOOTHING
-    ) -> "Sif":
+    def fit(cls, embeddings: Embeddings, texts: Sequence[str], smoothing: float = SMOOTHING) -> Sif:
         """The words' probabilities and the common direction are those of `texts`."""
         sentences = embeddings.rows(texts)
         tokens = np.fromiter(chain.from_iterable(sentences), np.intp)
@@ -44,7 +42,7 @@ class Sif:
         return self.embeddings.arrays() | {"weights": self.weights, "direction": self.direction}
 
     @classmethod
-    def load(cls, arrays: Arrays) -> "Sif":
+    def load(cls, arrays: Arrays) -> Sif:
         embeddings = Embeddings.load(arrays)
         words, width = embeddings.vectors.shape
         return cls(embeddings, arrays["weights"].reshape(words), arrays["direction"].reshape(width))

@@ -23,7 +23,7 @@ class Trees:
     """The share of good candidates at the node."""
 
     @classmethod
-    def of(cls, forest: Any) -> "Trees":
+    def of(cls, forest: Any) -> Trees:
         """From a `RandomForestClassifier` that was fitted to the classes False and True."""
         trees = [estimator.tree_ for estimator in forest.estimators_]
         sizes = [tree.node_count for tree in trees]

@@ -1,12 +1,10 @@
 """MFS, LT and MLT as sense predictors, and the folder that holds one. It holds no code."""
 
-from __future__ import annotations
-
 import json
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -74,8 +72,8 @@ class SenseModel:
         self.warn_if_blind(pictures is not None)
         pictures = [None] * len(lines) if pictures is None else pictures
         check_counts({"the text": len(lines), "the list of pictures": len(pictures)})
-        segments = map(Segment, lines, pictures)
-        while batch := list(islice(segments, _BATCH)):
+        segments = map(Segment, lines, pictures, strict=True)
+        for batch in batched(segments, _BATCH):
             for guesses in self.predict(batch):
                 known = (self.inventory.words[g.word][g.senses.index(g.best)] for g in guesses)
                 yield " ".join("|".join(sense.forms) for sense in known)

@@ -1,7 +1,5 @@
 """The pictures that MLT is given, as ResNet-50's pool5 features."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """From sense data to a sense model's folder."""
 
-from __future__ import annotations
-
 import logging
 import os
 import random
