@@ -32,3 +32,18 @@ def test_a_fault_is_named(tmp_path, text, message):
     (path := tmp_path / "items").write_text(text)
     with pytest.raises(InputError, match=message):
         read_labelled_words(path)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'hat | hut | "Red" hat, big | "Roter" Hut, groß | 1.jpg',
+        '"hat | hut | ""Red"" hat, big | ""Roter"" Hut, groß | 1.jpg"',
+        '"hat "|" hut "|" ""Red"" hat, big "|" ""Roter"" Hut, groß "|" 1.jpg"',
+    ],
+)
+def test_a_spreadsheets_quotes_are_taken_off_and_the_sentences_own_stay(tmp_path, line):
+    (path := tmp_path / "items").write_text(line, "utf-8")
+    assert read_labelled_words(path) == [
+        LabelledWord("hat", ("hut",), '"Red" hat, big', '"Roter" Hut, groß', "1.jpg")
+    ]

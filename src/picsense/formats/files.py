@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -30,6 +31,12 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
         if file.read(1) != "\ufeff":
             file.seek(0)
         yield file
+
+
+def unquoted(cell: str) -> str:
+    """Without the quotes that a spreadsheet puts around a whole cell, and doubles within it."""
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 @contextmanager

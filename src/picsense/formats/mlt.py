@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from picsense.errors import InputError
+from picsense.formats.files import unquoted
 from picsense.formats.lines import read_lines
 from picsense.text.words import split_words
 
@@ -34,14 +35,15 @@ class LabelledWord:
 def read_labelled_words(path: Path) -> list[LabelledWord]:
     """Lines of `word | translation… | source | reference | picture`.
 
-    Several lines for one word of one sentence stand for its mentions in turn.
+    Several lines for one word of one sentence stand for its mentions in turn. A spreadsheet may
+    have quoted whole lines or single fields.
     """
     items = []
     earlier = Counter[tuple[str, ...]]()
     for row, line in enumerate(read_lines(path), 1):
         if not line.strip():
             continue
-        fields = [field.strip() for field in line.split("|")]
+        fields = [unquoted(field.strip()).strip() for field in unquoted(line.strip()).split("|")]
         if len(fields) != 5 or len(split_words(fields[0])) != 1 or not split_words(fields[1]):
             raise InputError(
                 f"{path}, line {row}: write word | translation | source | reference | picture"

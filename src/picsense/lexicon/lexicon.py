@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from picsense.errors import InputError
-from picsense.formats.files import read_text
+from picsense.formats.files import read_text, unquoted
 from picsense.lexicon.entry import GENDERS, Entry, headword, parse_entry
 from picsense.text.english import singulars
 
@@ -97,9 +97,7 @@ def read_entries(path: Path) -> list[Entry]:
 
 def _as_typed(line: str) -> str:
     """A line without a spreadsheet's quotes and empty cells, or a word processor's bullet."""
-    line = line.strip().rstrip(",;")
-    if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', line):
-        line = quoted[1].replace('""', '"')
+    line = unquoted(line.strip().rstrip(",;"))
     return re.sub(r"^[-*•]\s", "", line).strip()
 
 
