@@ -103,3 +103,11 @@ def test_json_reads_the_same_wherever_the_buffer_ends(tmp_path_factory, cells, m
     for number in range(len(rows)):
         copy = copy.replace(f', "new": "ä{number + 1}"', "")
     assert copy == content
+
+
+@pytest.mark.parametrize("header", [["a", "a", "a_2"], ["a_3", "a", "a"], ["", "column_1", "a"]])
+def test_no_cell_is_lost_to_a_repeated_or_missing_name(tmp_path, header):
+    records.write_json(tmp_path / "a.json", header, lambda: iter([[1, 2, 3]]))
+    (record,) = json.loads((tmp_path / "a.json").read_text())
+    assert list(record.values()) == [1, 2, 3]
+    assert all(record[name] == header.index(name) + 1 for name in header if name)

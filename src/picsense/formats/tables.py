@@ -93,7 +93,11 @@ def as_string(cell: object) -> str:
 
 def distinct_names(header: Sequence[str]) -> list[str]:
     """The header for a format in which no two columns may share a name."""
-    return [
-        name if name and name not in header[:i] else f"{name or 'column'}_{i + 1}"
-        for i, name in enumerate(header)
-    ]
+    names: list[str] = []
+    for number, name in enumerate(header, 1):
+        if not name or name in names:
+            name = f"{name or 'column'}_{number}"
+            while name in header or name in names:
+                name += "_"
+        names.append(name)
+    return names
