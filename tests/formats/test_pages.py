@@ -118,3 +118,8 @@ def test_any_markdown_changes_only_in_its_alt_text(tmp_path_factory, parts):
     for new, old in [("![Z][a][]", "![a][]"), ("![Z][a]", "![a]"), ('"Z"', "a"), ("Z", "a")]:
         copy = copy.replace(new, old)
     assert copy.replace("![a][]", "![a]") == content.replace("![a][]", "![a]")
+
+
+def test_a_malformed_address_is_left_as_it_is_written(tmp_path):
+    content = '<base href="http://localhost/"><img src="http://[host]/b.png" alt=c>'
+    assert next(opened(tmp_path / "a.html", content).captions()).picture == "http://[host]/b.png"

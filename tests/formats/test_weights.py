@@ -68,3 +68,9 @@ def test_a_dense_feature_without_weight_is_named(fit, caplog):
 def test_unfit_weights_are_refused(fit, content, cause):
     with pytest.raises(InputError, match=cause):
         fit(content)
+
+
+def test_files_that_include_each_other_are_read_once(tmp_path):
+    (tmp_path / "a").write_text("[weight-file]\nb\n[weight]\nLM0= 1\n")
+    (tmp_path / "b").write_text("[weight-file]\na\nb\n[weight]\npp_b= 2\n")
+    assert read_weights(tmp_path / "a").weights == {"LM0": 1, "pp_b": 2}

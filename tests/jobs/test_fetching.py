@@ -119,3 +119,9 @@ def test_a_job_gives_up_on_a_silent_server(server, write_csv, read_csv, czech, m
     assert czech(images=True).problems == 100
     assert {row["translation_cs"] for row in read_csv()} == {"Pes běží."}
     assert server.hits.total() < 32
+
+
+@pytest.mark.parametrize("start", ["file://", "file://localhost", "file:///"])
+def test_a_file_url_is_its_path(tmp_path, start):
+    (path := tmp_path / "a b.jpg").touch()
+    assert path.samefile(fetching.locate(f"{start}{tmp_path}/a%20b.jpg", tmp_path / "other"))

@@ -42,3 +42,12 @@ def test_only_prose_is_shown_to_the_model():
 
 def test_what_the_model_writes_stays_text():
     assert Markup("<b>x</b>").restore("<i h_0><script> & <i h_1>") == "<b>&lt;script&gt; &amp; </b>"
+
+
+def test_an_element_with_no_end_tag_hides_nothing_after_it():
+    markup = Markup('<track translate="no">A base<wbr class="notranslate">ball')
+    assert markup.text == "<p h_0>A base<i h_1>ball"
+
+
+def test_the_wish_to_stay_untranslated_holds_in_capitals():
+    assert Markup('<P TRANSLATE="NO">Acme</P>bat').text == "<p h_0>bat"

@@ -4,6 +4,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
+VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+"""The elements that have no end tag."""
+
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*=\s*("[^"]*"|'[^']*'|[^\s>]*))?""")
-_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 
 
 class _Alt(NamedTuple):
@@ -75,7 +78,7 @@ class _HtmlReader(HTMLParser):
         values = {name: (value or "").strip() for name, value in reversed(attrs)}
         wish = values.get("translate", "").lower()
         is_kept = wish == "no" or bool(self._untranslated and wish != "yes")
-        if is_kept and tag not in _VOID:
+        if is_kept and tag not in VOID:
             self._untranslated.append(tag)
         if tag == "base":
             self._base = self._base or values.get("href", "")
@@ -102,7 +105,8 @@ class _HtmlReader(HTMLParser):
         url = values.get("data-src") or values.get("src")
         url = url or re.split(r",?\s", values.get("srcset", ""))[0]
         if url and self._base:
-            url = urljoin(self._base, url)
+            with suppress(ValueError):  # A malformed address costs its own row the picture.
+                url = urljoin(self._base, url)
         self.alts.append(_Alt(start + alt.start(2), start + alt.end(2), values["alt"], url, spell))
 
 

@@ -65,6 +65,11 @@ class WeightFile:
 
 def read_weights(path: Path) -> WeightFile:
     """Read a moses.ini, a file of sparse weights, or what kbmira starts from or writes."""
+    return _read(path, {path.resolve()})
+
+
+def _read(path: Path, under_way: set[Path]) -> WeightFile:
+    """`under_way` has this file and those that include it, so that no circle is followed."""
     lines = read_lines(path)
     version = lines[0].removeprefix(_HEADER).strip() if lines else ""
     if version.isdecimal() and lines[0].startswith(_HEADER) and int(version) > FORMAT:
@@ -78,8 +83,8 @@ def read_weights(path: Path) -> WeightFile:
         elif not line or line.startswith("#"):
             continue
         elif section == "[weight-file]":
-            if (other := path.parent / line).resolve() != path.resolve():
-                included |= read_weights(other).weights
+            if (other := path.parent / line).resolve() not in under_way:
+                included |= _read(other, under_way | {other.resolve()}).weights
         elif section == "[weight]":
             try:
                 _add(line, groups)

@@ -37,7 +37,9 @@ def locate(name: str, folder: Path) -> str:
     if name[:7].lower() == "file://":
         from urllib.request import url2pathname
 
-        name = url2pathname(name[7:].removeprefix("localhost"))
+        path = name[7:].removeprefix("localhost")
+        # Without an empty host before it, the path //server/share would be read as having one.
+        name = url2pathname(f"//{path}" if path.startswith("/") else path)
     if not name or is_url(name):
         return name
     # os.path answers False where a cell is no possible path; pathlib raises.

@@ -63,6 +63,8 @@ def guessed_forms(lemma: str, language: str) -> set[str]:
     first, space, rest = fold(lemma).partition(" ")
     endings = _ENDINGS.get(language, ("s",))
     if language == "cs":
+        if not first:
+            return set()
         *modifiers, last = fold(lemma).split()
         # A stem drops its final vowel, or the fleeting e of its last syllable: zámek, zámku.
         stems = {re.sub("[aáeéěiíoyý]$", "", last), re.sub("e([^aeiouy])$", r"\1", last)}

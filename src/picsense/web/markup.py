@@ -5,9 +5,10 @@ import re
 from html.parser import HTMLParser
 from itertools import count
 
+from picsense.formats.pages import VOID
+
 _UNSEEN = ("script", "style", "template", "textarea", "pre", "svg", "math")
 _LITERAL = ("code", "kbd", "samp", "var")
-_VOID = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source")
 _INLINE = (
     "a abbr b bdi bdo cite data del dfn em font i img ins mark q s small span strong sub sup time "
     "u wbr"
@@ -36,13 +37,14 @@ class Markup(HTMLParser):
         return "".join(self._originals.get(piece) or _escape(piece) for piece in pieces)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        values = dict(attrs)
+        values = {name: value or "" for name, value in attrs}
         stays = tag in (*_UNSEEN, *_LITERAL) or (
-            values.get("translate") == "no" or "notranslate" in (values.get("class") or "").split()
+            values.get("translate", "").lower() == "no"
+            or "notranslate" in values.get("class", "").split()
         )
-        is_word = stays and tag in (*_LITERAL, *_INLINE) and tag not in _VOID
+        is_word = stays and tag in (*_LITERAL, *_INLINE) and tag not in VOID
         self._hold(self.get_starttag_text() or "", _NAME if is_word else _shape(tag))
-        if tag not in _VOID and (tag in self._kept or (stays and not self._kept)):
+        if tag not in VOID and (tag in self._kept or (stays and not self._kept)):
             self._kept.append(tag)
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
