@@ -45,7 +45,7 @@ def test_decisions_are_saved_at_once_and_move_nothing(review):
         assert (after[0].state, after[0].result.problems) == ("accepted", ())
         assert (after[1].result.text, after[1].proposal.text) == ("Hele!", FLYING)
         assert other.counts() == {"open": 2, "accepted": 1, "switched": 0, "edited": 1}
-        assert (other.items(only_open=True), other.first_open()) == (before[2:], 2)
+        assert other.items(only_open=True) == before[2:]
         assert {item.id for item in other.decided()} == {first.id, second.id}
     assert review.reopen(second.id) == second
 

@@ -109,15 +109,6 @@ class Review:
         where = f"items.id IN ({page}) ORDER BY confidence, items.id"
         return self._select(where, [language, only_open, limit, offset])
 
-    def first_open(self, language: str | None = None) -> int | None:
-        """The offset in `items` of the first one with no decision."""
-        if not (found := self.items(limit=1, language=language, only_open=True)):
-            return None
-        query = f"SELECT count(*) FROM items WHERE {_LISTED} AND (confidence, id) < (?, ?)"
-        with self._store.reading() as db:
-            values = [language, found[0].proposal.confidence, found[0].id]
-            return int(db.execute(query, values).fetchone()[0])
-
     def item(self, id: int) -> Item:
         if found := self._select("items.id = ?", [id]):
             return found[0]

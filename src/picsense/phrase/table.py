@@ -66,7 +66,7 @@ def best_of_each(groups: Integers, scores: Floats, most: int) -> Integers:
 
 
 def _phrases(side: Side, starts: Integers, ends: Integers, longest: int) -> tuple[Ngrams, Integers]:
-    ngrams, found = Ngrams.of(side.text, longest, side.text.max() + 1)
+    ngrams, found = Ngrams.of(side.text, longest, int(side.text.max()) + 1)
     return ngrams, found[ends - starts - 1, starts]
 
 

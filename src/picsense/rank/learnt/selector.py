@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import batched, chain
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.errors import InputError, ModelError, require
+from picsense.errors import InputError, ModelError
 from picsense.formats.files import replacing
 from picsense.rank.learnt import Arrays
 from picsense.rank.learnt.examples import picture_vector
@@ -54,8 +54,8 @@ class LearntSelector:
         """Give each candidate the feature `FEATURE`: the forest's probability, the RNN's margin."""
         pairs = [pair for pair in zip(segments, lists, strict=True) if pair[1]]
         step = max(_BATCH // max(map(len, lists)), 1) if pairs else 1
-        for start in range(0, len(pairs), step):
-            some_segments, some_lists = zip(*pairs[start : start + step], strict=True)
+        for batch in batched(pairs, step):
+            some_segments, some_lists = zip(*batch, strict=True)
             scores = self.classifier.scores(
                 [segment.text for segment in some_segments],
                 np.stack(list(map(self._picture, some_segments)), dtype=np.float32),
@@ -97,7 +97,6 @@ class LearntSelector:
 
 
 def load_selector(folder: Path) -> LearntSelector:
-    require("train", "safetensors")
     from safetensors import SafetensorError, safe_open
 
     if not (folder / FILE).is_file():

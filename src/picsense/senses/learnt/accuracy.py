@@ -8,10 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from picsense.errors import InputError
-from picsense.formats.captions import Layout
 from picsense.formats.lines import read_lines
 from picsense.formats.mlt import LabelledWord, read_labelled_words
-from picsense.formats.parallel import Parallel
+from picsense.formats.parallel import picture_name
 from picsense.formats.sense_data import SenseData, check_language, read_sense_data
 from picsense.senses.learnt.matching import Matcher
 from picsense.senses.learnt.model import SenseModel
@@ -101,8 +100,7 @@ def accuracies_on_file(
     if bool(features) != bool(images):
         raise InputError(f"{path} names its pictures, so give both --features and --images")
     items = read_labelled_words(path)
-    captions = Parallel(images, Layout(image_list=str(images))).captions() if images else ()
-    names = [caption.picture for caption in captions]
+    names = list(map(picture_name, read_lines(images))) if images else []
     named = dict(zip(names, read_features(features, len(names)) or (), strict=True))
     if images and not any(item.picture in named for item in items):
         raise InputError(f"{images} names no picture of {path}. Give this test set's list")
