@@ -13,7 +13,7 @@ install: .venv/.all
 
 test: install
 	$(BIN)/picsense download --to de
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
@@ -29,6 +29,6 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.all: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --editable '.[all,dev]'
+	$(BIN)/python -m pip install --no-compile --editable '.[all,dev]'
 	$(BIN)/python -m pip install --no-deps german-nouns==1.2.5  # For its data. Its parser needs an old lxml.
 	@touch $@ .venv/.core

@@ -60,8 +60,9 @@ def segment_of(text: str, image: Path) -> Segment:
 
 def is_label(answer: str, word: str, labels: Sequence[str], language: str) -> bool:
     noun = answer.lower().partition(" ")[0]
-    matcher = Matcher(word, language, [KnownSense(noun, 1, (noun,))])
-    return bool(noun) and any(map(matcher.find, labels))
+    if not noun:
+        return False
+    return any(map(Matcher(word, language, [KnownSense(noun, 1, (noun,))]).find, labels))
 
 
 def main() -> None:

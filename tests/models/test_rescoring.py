@@ -107,4 +107,12 @@ def test_what_cannot_be_scored_is_refused(toy_models, write):
     with pytest.raises(InputError, match="--to"):
         rescore([nbest], source, [T5])
     with pytest.raises(InputError, match=r"line 1 .* the limit is 500"):
-        rescore([write("long", moses(["pes " * 600]))], source, [model])
+        rescore([nbest], write("long.en", ["dog " * 600]), [model])
+    with pytest.raises(InputError, match=r"line 1 .* over 5,000 characters"):
+        rescore([write("long", moses(["pes " * 2000]))], source, [model])
+
+
+def test_a_babbling_candidate_loses_and_stops_nothing(toy_models, write):
+    nbest = write("list", moses(["pes " * 600, "pes běží tady ."]))
+    ((babble, sound),) = rescore([nbest], write("test.en", LINES[:1]), [toy_models["cgru"]])
+    assert babble.features[TOTAL] < sound.features[TOTAL]

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import picsense
 from picsense.formats.lines import read_lines
 from picsense.formats.nbest import read_nbest
 from picsense.formats.vectors import read_vectors, write_vectors
+from picsense.recipes import best_page
 from picsense.recipes.pages import Comparison
 from picsense.recipes.wmt18_actions import shuffle
 
@@ -17,13 +19,12 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="module")
 def quick(cli, data, tmp_path_factory):
-    """Both recipes, run as a user would. Gives their work folder and what they printed."""
+    """The recipes, run as a user would. Gives their work folder and what they printed."""
     work, here = tmp_path_factory.mktemp("work"), tmp_path_factory.mktemp("here")
     printed = {}
-    for name in ("wmt18", "wmt16"):
-        run = cli(
-            "reproduce", name, "--quick", "--work", work, env={"PICSENSE_DATA": data}, cwd=here
-        )
+    for name, only in (("wmt18", ()), ("wmt16", ()), ("best", ("--only", "*ed.en-de.*.txt"))):
+        options = "--quick", "--work", work, *only
+        run = cli("reproduce", name, *options, env={"PICSENSE_DATA": data}, cwd=here)
         assert run.returncode == 0, run.stderr
         printed[name] = run.stderr
     assert not list(here.iterdir())
@@ -50,7 +51,7 @@ def test_quick_wmt18_makes_every_system_from_21_models(quick):
     ]
     names = [f"{n}.test2016" for n in text_only + pictured] + [f"{n}.test2018" for n in text_only]
     assert {len(read_lines(results / f"{name}.txt")) for name in names} == {20}
-    assert len(list((work / "wmt18-quick" / "models").glob("*/picsense-model.json"))) == 21
+    assert len(re.findall(r" models/(?:cgru|augmented)\S+, in ", printed["wmt18"])) == 21
     first = next(read_nbest(results / "lists" / "ensemble.en-de.test2016.nbest.gz"))[0]
     assert {"F0", "F4"} <= first.features.keys()
     assert first.text == read_lines(results / "ensemble.en-de.test2016.txt")[0]
@@ -58,6 +59,37 @@ def test_quick_wmt18_makes_every_system_from_21_models(quick):
     assert all(f"## Table {number}:" in page for number in range(1, 6))
     assert "Its figures mean nothing" in page
     assert "Time left" in printed["wmt18"]
+
+
+def test_quick_best_pools_every_models_candidates_and_reuses_the_cgrus(quick):
+    work, printed = quick
+    results = work / "results" / "best-quick"
+    assert [len(read_lines(path)) for path in results.glob("*.test2018.txt")] == [20, 20]
+    assert "models/cgru" not in printed["best"]
+    judges = {"Transformers", "RightToLeft", "Students", "Cgrus", "Backward", "Words", "total"}
+    for name, more in (("constrained", set()), ("unconstrained", {"T5"})):
+        first = next(read_nbest(results / "lists" / f"{name}.en-de.val.nbest.gz"))
+        assert first[0].features.keys() == judges | more
+    # The quick networks have learnt next to nothing, and the tuning has to find that out.
+    reference = work / "wmt18-quick" / "text" / "test2016.de"
+    outputs = {n: results / f"{n}.en-de.test2016.txt" for n in ("constrained", "unconstrained")}
+    assert Comparison(outputs, reference, "de").gain("unconstrained", "constrained", "bleu")[0] > 10
+
+
+def test_the_best_page_gives_each_systems_lead(quick, tmp_path):
+    """The German results stand for every language."""
+    work, targets = quick[0], ("de", "fr", "cs")
+    german = (work / "results" / "best-quick").rglob("*.en-de.*")
+    results = {path.name.replace("-de", f"-{t}"): path for path in german for t in targets}
+    references = {
+        f"{test}.{t}": results[f"unconstrained.en-de.{test}.txt"]
+        for test in ("test2016", "test2018")
+        for t in targets
+    }
+    best_page.write_page(tmp_path / "page.md", results, references, quick=True)
+    page = (tmp_path / "page.md").read_text()
+    assert "| unconstrained | en-de | 100.00 *(38.5)* | +61.5 |" in page
+    assert "| `Transformers` | `RightToLeft` | `Students` | `Cgrus` | `T5` |" in page
 
 
 @pytest.mark.parametrize("pair", ["en-de", "de-en"])

@@ -15,7 +15,7 @@ app = Typer()
 
 @app.command()
 def reproduce(
-    recipe: Annotated[str, Argument(help="wmt18 or wmt16.")],
+    recipe: Annotated[str, Argument(help="wmt18, wmt16 or best.")],
     quick: Annotated[
         bool, Option("--quick", help="Run every step on a few captions, to try the set-up.")
     ] = False,
@@ -46,7 +46,7 @@ def reproduce(
         bool, Option("--dry-run", help="List the steps that are due, and run none.")
     ] = False,
 ) -> None:
-    """Go from Multi30K to a paper's tables. The same command resumes a stopped run."""
+    """Go from Multi30K to a recipe's tables. The same command resumes a stopped run."""
     require("all", "sacrebleu", "numba")
     from picsense.recipes import reproduce as recipes
 

@@ -93,6 +93,7 @@ class PretrainedGenerator:
             [[*self._prefix, *self.subwords.encode(text), _END] for text in sources],
             list(map(written.encode, targets)),
             max_batch_size=_CPU_BATCH,
+            max_input_length=_MOST_PIECES,
         )
         return [sum(result.log_probs) for result in results]
 

@@ -15,7 +15,7 @@ from peft import LoraConfig, get_peft_model
 from torch import Tensor, nn
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from picsense.downloads import fetch
+from picsense.downloads import fetch, quiet
 from picsense.errors import InputError
 from picsense.models import CHECKPOINTS
 from picsense.models.batches import Pair, Pieces, padded, runs
@@ -97,7 +97,7 @@ class Adapted:
         """`config.json` goes last, so a folder that has one is whole."""
         self.network = self._load()  # Merged in bfloat16, small changes would be rounded away.
         nn.utils.vector_to_parameters(weights.cpu(), trainable(self.network))
-        with tempfile.TemporaryDirectory(dir=folder / CHECKPOINTS) as partial:
+        with tempfile.TemporaryDirectory(dir=folder / CHECKPOINTS) as partial, quiet():
             merged = self.network.merge_and_unload()
             merged.config.picsense_format = FORMAT
             merged.save_pretrained(partial)
@@ -107,8 +107,9 @@ class Adapted:
 
     def _load(self) -> Any:
         # On short sentences, the fused attention is the slower one on a CPU.
-        base = AutoModelForSeq2SeqLM.from_pretrained(
-            self._folder, dtype=torch.float32, attn_implementation="eager"
-        )
+        with quiet():
+            base = AutoModelForSeq2SeqLM.from_pretrained(
+                self._folder, dtype=torch.float32, attn_implementation="eager"
+            )
         config = LoraConfig(r=self._rank, lora_alpha=self._rank, target_modules="all-linear")
         return get_peft_model(base, config).eval()  # The model's own dropout cannot be seeded.

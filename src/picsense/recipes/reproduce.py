@@ -10,6 +10,7 @@ from picsense.errors import InputError, require
 from picsense.formats.files import exclusive
 from picsense.formats.multi30k import default_folder
 from picsense.machine import cores
+from picsense.recipes.best import Best
 from picsense.recipes.recipe import Recipe
 from picsense.recipes.runner import run_steps
 from picsense.recipes.steps import Step
@@ -18,7 +19,11 @@ from picsense.recipes.wmt18 import Wmt18
 
 log = logging.getLogger(__name__)
 
-RECIPES: dict[str, Callable[[Recipe, Path], object]] = {"wmt18": Wmt18, "wmt16": Wmt16}
+RECIPES: dict[str, Callable[[Recipe, Path], object]] = {
+    "wmt18": Wmt18,
+    "wmt16": Wmt16,
+    "best": Best,
+}
 
 _MOST_JOBS = 8  # By default, since each takes up to 2 GB.
 
@@ -43,12 +48,14 @@ def reproduce(
     script has to call this under `if __name__ == "__main__"`.
     """
     if name not in RECIPES:
-        raise InputError(f"'{name}' is not a recipe; choose {' or '.join(RECIPES)}")
-    title = f"{name}-quick" if quick else name  # So a quick run never replaces a full one's files.
+        raise InputError(f"'{name}' is not a recipe; choose from {', '.join(RECIPES)}")
+    end = "-quick" * quick  # So a quick run never replaces a full one's files.
+    title = name + end
     home = Path(work or cache_folder() / "recipes").resolve()
     root = Path(output or (home if quick else ".")).resolve()
     data = default_folder().parent
-    folders = root / "results" / title, home / title, data, Path(pictures or data / "pictures")
+    shared = home / (("wmt18" if name == "best" else name) + end)  # The two use the same CGRUs.
+    folders = root / "results" / title, shared, data, Path(pictures or data / "pictures")
     page = root / "docs" / f"{title}.md"
 
     def planned() -> tuple[Recipe, list[Step]]:
@@ -60,7 +67,7 @@ def reproduce(
     if dry_run:
         return planned()[1]
     require("all", "sacrebleu", "sklearn", "thot")
-    with exclusive(home / title / ".lock", home, f"another run is using {home / title}"):
+    with exclusive(shared / ".lock", home, f"another run is using {shared}"):
         recipe, plan = planned()
         run_steps(recipe, plan, jobs or min(cores(), _MOST_JOBS))
     log.info("The outputs are in %s.", recipe.results)

@@ -5,22 +5,16 @@ from pathlib import Path
 
 from picsense.recipes import actions, wmt18_actions
 from picsense.recipes.recipe import Part, Recipe
+from picsense.recipes.translators import TARGETS, Translators
 from picsense.recipes.wmt18_page import write_page
 
-TARGETS = ("de", "fr", "cs")
-SEEDS = (1, 2, 3, 4, 5)
-EPOCHS = {"de": 10, "fr": 12, "cs": 10, "en": 6}
-"""By target language."""
-
 _AUGMENTED_EPOCHS = 3  # Over four times the text.
-_EPOCH_MINUTES = 0.8
-_SEARCH_MINUTES = 2e-5  # For a sentence, a candidate and a model.
 _LABELLED = ("test2016", "test2017flickr", "test2017mscoco")
 
 
 class Wmt18:
     def __init__(self, recipe: Recipe, page: Path) -> None:
-        self._recipe = recipe
+        self._recipe, self._translators = recipe, Translators(recipe)
         self._train, self._val, *self._tests = map(
             recipe.part, ("train", "val", "test2016", "test2018")
         )
@@ -47,7 +41,7 @@ class Wmt18:
 
     def _task1(self, target: str) -> None:
         """An ensemble's lists, re-ranked by each sense model."""
-        models = [self._cgru("en", target, seed) for seed in SEEDS]
+        models = self._translators.ensemble(target)
         self._shown.append(self._lists("ensemble", "en", target, self._val, models, n=20))
         for test in self._tests:
             lists = [self._lists("ensemble", "en", target, test, models)]
@@ -61,7 +55,7 @@ class Wmt18:
 
     def _task1b(self) -> None:
         """Into Czech, from three sources."""
-        plain = {source: [self._cgru(source, "cs")] for source in ("en", "de", "fr")}
+        plain = {source: [self._translators.cgru(source, "cs")] for source in ("en", "de", "fr")}
         augmented = [self._augmented()]
         for part in (self._val, *self._tests):
             three = [self._lists("1b-baseline", s, "cs", part, plain[s]) for s in plain]
@@ -82,35 +76,22 @@ class Wmt18:
 
     # Translation models and their lists
 
-    def _cgru(self, source: str, target: str, seed: int = 1) -> Path:
-        text = [self._recipe.text(self._train, language) for language in (source, target)]
-        return self._train_cgru(f"cgru.{source}-{target}.{seed}", text, EPOCHS[target], seed)
-
     def _augmented(self) -> Path:
         """English to Czech, trained also on the other three languages put into English."""
         recipe = self._recipe
         english = [recipe.text(self._train, "en")]
         for source in TARGETS:
             output = recipe.work / "text" / f"train.from-{source}.en"
-            text, model = recipe.text(self._train, source), self._cgru(source, "en")
-            english.append(recipe.add(output, 0.8, actions.translate, text, model))
+            text, model = recipe.text(self._train, source), self._translators.cgru(source, "en")
+            english.append(recipe.add(output, 0.8, actions.translate, text, [model]))
         czech = [recipe.text(self._train, "cs")] * len(english)
         joined = [
             recipe.add(recipe.work / "text" / f"augmented.{language}", 0, actions.join_lines, parts)
             for language, parts in (("en", english), ("cs", czech))
         ]
-        return self._train_cgru("augmented.en-cs", joined, _AUGMENTED_EPOCHS, 1, len(english))
-
-    def _train_cgru(
-        self, name: str, text: Sequence[Path], epochs: int, seed: int, size: int = 1
-    ) -> Path:
-        recipe = self._recipe
-        valid = [recipe.text(self._val, path.suffix[1:]) for path in text]
-        changes = {"seed": seed} | (
-            {"epochs": 1, "vocabulary": 500} if recipe.quick else {"epochs": epochs}
+        return self._translators.train(
+            "augmented.en-cs", "cgru", joined, len(english), epochs=_AUGMENTED_EPOCHS
         )
-        output, minutes = recipe.work / "models" / name, _EPOCH_MINUTES * epochs * size
-        return recipe.add(output, minutes, actions.train, "cgru", changes, [*text, *valid])
 
     def _lists(
         self, system: str, source: str, target: str, part: Part, models: list[Path], n: int = 10
@@ -118,8 +99,7 @@ class Wmt18:
         recipe = self._recipe
         home = recipe.work if part.split == "train" else recipe.results
         output = home / "lists" / f"{system}.{source}-{target}.{part.name}.nbest.gz"
-        minutes = _SEARCH_MINUTES * len(part.rows) * n * len(models)
-        return recipe.add(output, minutes, actions.search, recipe.text(part, source), models, n)
+        return self._translators.search(output, source, part, models, n)
 
     # What chooses from the lists
 
@@ -145,8 +125,11 @@ class Wmt18:
     def _selector(self, arch: str, model: Path) -> Path:
         recipe = self._recipe
         part = self._train.subset("train-pictured", recipe.pictured(self._train))
+        features = recipe.work / "features" / f"{part.name}.resnet50.npy"
+        whole = self._features(self._train), "resnet50", len(self._train.rows)
+        recipe.add(features, 0, actions.take_vectors, *whole, part.rows)
         lists = self._lists("1b-augmented", "en", "cs", part, [model])
-        files = lists, recipe.text(part, "en"), recipe.text(part, "cs"), self._features(part)
+        files = lists, recipe.text(part, "en"), recipe.text(part, "cs"), features
         muse = [recipe.data / "muse" / f"wiki.multi.{language}.vec" for language in ("en", "cs")]
         words = muse if all(path.exists() for path in muse) else [model]
         output = recipe.work / "models" / f"{arch}.en-cs"

@@ -16,6 +16,7 @@ from picsense.text.languages import language_code
 from picsense.types import Candidate
 
 _AT_A_TIME = 10_000  # Candidates: enough to sort by length.
+_LONGEST = 5_000  # Characters. Another model may babble far past a judge's limit for a source.
 
 
 class _Text:
@@ -93,6 +94,11 @@ def _pool(
         original, seen = _Text(line, source_form, line), dict[str, _Text]()
         for form, found in zip(forms, lists, strict=True):
             for candidate in found[sentence]:
+                if len(candidate.text) > _LONGEST:
+                    raise InputError(
+                        f"line {sentence + 1} of the source has a candidate of over {_LONGEST:,} "
+                        "characters. Take it out of its list"
+                    )
                 own = _Text(candidate.text, form, line)
                 if (text := own.as_in(forms[0])) in seen:
                     seen[text].known.setdefault(form, candidate.text)
@@ -108,12 +114,11 @@ def _pool(
 def _scores(judge: Judge, entries: Sequence[_Entry]) -> list[float]:
     sources = [entry.source.as_in(judge.source) for entry in entries]
     targets = [entry.target.as_in(judge.target) for entry in entries]
-    numbers = (entry.sentence + 1 for entry in (*entries, *entries))
-    for text, number in dict(zip(sources + targets, numbers, strict=True)).items():
+    for text, entry in dict(zip(sources, entries, strict=True)).items():
         try:
             judge.scorer.check_length(text)
         except InputError as error:
-            raise InputError(f"line {number} of the source, or its candidate: {error}") from None
+            raise InputError(f"line {entry.sentence + 1} of the source: {error}") from None
     return judge.score(sources, targets)
 
 
