@@ -88,7 +88,7 @@ def observe(language: str) -> dict[str, list[Observed]]:
             Segment(splitter.split(e.text).plain_text, pictures.get(e.image)) for e in examples
         ]
         drafts = [beam[0].text for beam in generator.generate(segments)]
-        evidence = predictor.observe(segments, drafts)[2]
+        evidence = predictor.observe(segments, drafts, every_picture=True)[2]
         if name in ("text", "neutral"):
             evidence = [
                 [e for e in found if any(entry.word == example.word for entry in e.mention.entries)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -70,8 +70,8 @@ class Observer:
         segments: Sequence[Segment],
         mentions: Sequence[Sequence[Mention]],
         drafts: Sequence[str],
-        sights: Sequence[Sight | None],
     ) -> list[list[Evidence]]:
+        """What the text and the draft show."""
         texts = {_caption(s) for s, found in zip(segments, mentions, strict=True) if found}
         neutrals = {_neutral(m) for found in mentions for m in found} - self._neutrals.keys()
         texts |= neutrals
@@ -79,17 +79,17 @@ class Observer:
         self._neutrals.update({text: meanings[text].copy() for text in neutrals})
         return [
             [
-                self._measure(
-                    m, s, draft, sight, meanings[_caption(s)] - self._neutrals[_neutral(m)]
-                )
+                self._measure(m, s, draft, meanings[_caption(s)] - self._neutrals[_neutral(m)])
                 for m in found
             ]
-            for s, found, draft, sight in zip(segments, mentions, drafts, sights, strict=True)
+            for s, found, draft in zip(segments, mentions, drafts, strict=True)
         ]
 
-    def _measure(
-        self, mention: Mention, segment: Segment, draft: str, sight: Sight | None, shift: Vectors
-    ) -> Evidence:
+    def with_sight(self, evidence: Evidence, sight: Sight) -> Evidence:
+        looks = sight.log_odds(self._vectors.looks(evidence.mention.entries))
+        return replace(evidence, sight=sight, looks=looks)
+
+    def _measure(self, mention: Mention, segment: Segment, draft: str, shift: Vectors) -> Evidence:
         entries = mention.entries
         context = max(len(set(fold(segment.text).split()) - english.FUNCTION_WORDS) - 1, 0)
         senses = senses_of(entries, mention.plural, self._language, context > _LITTLE_CONTEXT)
@@ -102,8 +102,8 @@ class Observer:
             senses=senses,
             cues=np.array([len(context_stems & cue) for cue in cues], np.float32),
             meaning=self._vectors.meanings(entries) @ shift,
-            sight=sight,
-            looks=sight.log_odds(self._vectors.looks(entries)) if sight else np.zeros(0, "f"),
+            sight=None,
+            looks=np.zeros(0, "f"),
             drafted=drafted,
             copied=not drafted and _is_copied(mention, segment.text, draft),
             named=mention.last and any(before & cue for cue in cues),

@@ -11,7 +11,7 @@ from picsense.senses.evidence import Evidence, Observer, Sight, look_at
 from picsense.senses.gender import GENDERS, GenderReader, is_silent
 from picsense.senses.mentions import Mention, find_mentions
 from picsense.senses.vectors import SenseVectors
-from picsense.senses.weighing import AS_TRANSLATED, Weights, weigh
+from picsense.senses.weighing import AS_TRANSLATED, Weights, is_open, weigh
 from picsense.types import Segment, SenseGuess
 
 
@@ -42,18 +42,34 @@ class LexiconPredictor:
         return guesses
 
     def observe(
-        self, segments: Sequence[Segment], drafts: Sequence[str]
+        self, segments: Sequence[Segment], drafts: Sequence[str], every_picture: bool = False
     ) -> tuple[list[list[Mention]], list[Sight | None], list[list[Evidence]]]:
         """Each segment's mentions, the sight of its picture, and the evidence on senses.
 
-        A picture is looked at only if its sentence holds a word of the lexicon.
+        A picture costs more than its sentence, so it is looked at only if it could change that.
         """
         mentions = [find_mentions(s.text, self._lexicon, self._language) for s in segments]
-        sights = look_at(
-            [s.picture if m else None for s, m in zip(segments, mentions, strict=True)]
-        )
         ambiguous = [[m for m in found if len(m.entries) > 1 or m.own] for found in mentions]
-        return mentions, sights, self._observer.observe(segments, ambiguous, drafts, sights)
+        blind = self._observer.observe(segments, ambiguous, drafts)
+        sights = look_at(
+            [
+                s.picture if s.picture and (every_picture or self._is_open(s, m, e)) else None
+                for s, m, e in zip(segments, mentions, blind, strict=True)
+            ]
+        )
+        evidence = [
+            [self._observer.with_sight(e, sight) for e in found] if sight else found
+            for found, sight in zip(blind, sights, strict=True)
+        ]
+        return mentions, sights, evidence
+
+    def _is_open(
+        self, segment: Segment, mentions: Sequence[Mention], evidence: Sequence[Evidence]
+    ) -> bool:
+        has_person = any(entry.kind == "person" for m in mentions for entry in m.entries)
+        if has_person and self._picture_gender and is_silent(segment.context or segment.text):
+            return True
+        return any(is_open(e, self._weights, self._language) for e in evidence)
 
     def _weigh(self, evidence: Evidence, segment: Segment) -> SenseGuess | None:
         choice = segment.choices.get(evidence.mention.word.lower())

@@ -61,8 +61,7 @@ def weigh(
 ) -> SenseGuess | None:
     """None where nothing shows that the word is a noun."""
     mention, senses = evidence.mention, evidence.senses
-    is_noun = (mention.alone and not mention.idiomatic) or evidence.named or mention.own
-    if not (is_noun or evidence.drafted):
+    if not _is_noun(evidence):
         return None
     text = _text(evidence, weights)
     is_settled = settles(evidence, weights)
@@ -112,6 +111,20 @@ def settles(evidence: Evidence, weights: Weights) -> bool:
     """Whether the text alone decides the sense."""
     *others, best = sorted(_text(evidence, weights).tolist())
     return bool(others) and best - others[-1] >= weights.settled
+
+
+def is_open(evidence: Evidence, weights: Weights, language: str) -> bool:
+    """Whether a picture could change the word. It cannot where text and draft agree on it."""
+    best = int(_text(evidence, weights).argmax())
+    form = evidence.drafted.get(best)
+    is_right = form and not _in_wrong_number(evidence.senses[best], form, language)
+    return _is_noun(evidence) and not (is_right and settles(evidence, weights))
+
+
+def _is_noun(evidence: Evidence) -> bool:
+    mention = evidence.mention
+    stands_alone = mention.alone and not mention.idiomatic
+    return bool(stands_alone or evidence.named or mention.own or evidence.drafted)
 
 
 def _text(evidence: Evidence, weights: Weights) -> Vectors:

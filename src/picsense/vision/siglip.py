@@ -14,6 +14,7 @@ from picsense.machine import cores, has_native_bfloat16
 from picsense.types import Picture
 
 if TYPE_CHECKING:
+    from onnx import GraphProto
     from onnxruntime import InferenceSession
 
     from picsense.types import Vectors
@@ -25,6 +26,7 @@ LOGIT_SCALE = 112.67
 """The model's own factor from a cosine to log-odds."""
 
 _TEXT_LENGTH = 64  # The text encoder reads its last position, so shorter padding gives noise.
+_SPIKY_BLOCKS = (5, 9)
 _CUDA = "CUDAExecutionProvider"
 
 
@@ -113,9 +115,10 @@ def _export(folder: Path) -> None:
 def _quantise(folder: Path) -> None:
     """Export with int8 matrices.
 
-    The input of each block's second feed-forward layer has outliers that one scale for the whole
-    tensor cannot span, so those layers are scaled block by block. The rest take the faster kernel,
-    with 7-bit weights, since 8 overflow on processors without VNNI.
+    The fast kernel has one scale for a whole input, and 7-bit weights, since 8 overflow on
+    processors without VNNI. One scale cannot span what each block's second feed-forward layer
+    reads, so there each patch is first divided by its peak. Two of those layers have peaks of a
+    hundred times the usual, and take the slower kernel that scales block by block.
     """
     import onnx
     from onnxruntime.quantization import QuantType, quantize_dynamic
@@ -124,7 +127,10 @@ def _quantise(folder: Path) -> None:
     _export(folder)
     path = folder / "model.onnx"
     model = onnx.load(path)
-    narrowing = {w.name for w in model.graph.initializer if list(w.dims) == [4 * WIDTH, WIDTH]}
+    weights = {w.name for w in model.graph.initializer if list(w.dims) == [4 * WIDTH, WIDTH]}
+    narrowing = [node.name for node in model.graph.node if weights & set(node.input)]
+    spiky = [narrowing[block] for block in _SPIKY_BLOCKS]
+    _level_rows(model.graph, {*narrowing} - {*spiky})
     quantize_dynamic(
         model,
         path,
@@ -132,10 +138,30 @@ def _quantise(folder: Path) -> None:
         per_channel=True,
         reduce_range=True,
         weight_type=QuantType.QInt8,
-        nodes_to_exclude=[node.name for node in model.graph.node if narrowing & set(node.input)],
+        nodes_to_exclude=spiky,
     )
     blockwise = MatMulNBitsQuantizer(
         onnx.load(path), bits=8, block_size=128, is_symmetric=True, accuracy_level=4
     )
     blockwise.process()
     blockwise.model.save_model_to_file(str(path))
+
+
+def _level_rows(graph: GraphProto, products: set[str]) -> None:
+    """Make each of these nodes compute `(x / peak) @ w * peak`, with a peak for each row of x.
+
+    A peak is at least 1. Some rows have next to nothing above 0, and their dips would blow up.
+    """
+    from onnx.helper import make_node
+    from onnx.numpy_helper import from_array
+
+    graph.initializer.append(from_array(np.array([-1], np.int64), "last_axis"))
+    graph.initializer.append(from_array(np.array(1, np.float32), "least_peak"))
+    for place in reversed([i for i, node in enumerate(graph.node) if node.name in products]):
+        node = graph.node[place]
+        x, y, peak = node.input[0], node.output[0], f"{node.name}.peak"
+        node.input[0], node.output[0] = f"{x}.level", f"{y}.level"
+        graph.node.insert(place + 1, make_node("Mul", [f"{y}.level", peak], [y]))
+        graph.node.insert(place, make_node("Div", [x, peak], [f"{x}.level"]))
+        graph.node.insert(place, make_node("Max", [f"{peak}.raw", "least_peak"], [peak]))
+        graph.node.insert(place, make_node("ReduceMax", [x, "last_axis"], [f"{peak}.raw"]))
