@@ -37,7 +37,7 @@ GRID = {
     "settled": (0.5, 1, 1.5, 2, 3, 4),
     "field": (50, 100, 200, 400),
     "trust": (1.1, 1.5, 2, 3),
-    "trust_per_word": (0.25, 0.5, 0.75, 1, 1.5),
+    "trust_per_word": (0.5, 0.75, 1, 1.5),  # With less, verbs turn into nouns, uncounted here.
     "trust_joined": (1, 2, 4),  # Never 0: the odd compounds that this prevents go uncounted.
 }
 WORTH = {

@@ -50,7 +50,7 @@ class Weights:
     """A sense counts as seen by as much as it beats the lexicon's sense of this rank."""
     trust: float = 1.1
     """For the sense in the plain translation. Over `usual`, so that being usual is not enough."""
-    trust_per_word: float = 0.25
+    trust_per_word: float = 0.5
     """More, for each content word that the translator had to go on past the first two."""
     trust_joined: float = 1.0
     """More, where the word may be part of a compound."""
