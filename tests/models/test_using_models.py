@@ -99,6 +99,10 @@ def test_lower_cased_tokens_come_back_as_people_write(language, raw, prepared):
     assert form.undo(form.apply(raw), "A man is with Anna in Paris.") == raw
 
 
+def test_a_decomposed_accent_stays_in_its_word():
+    assert Form("en", lowercased=True, tokenised=True).apply("A cafe\u0301.") == "a caf\u00e9 ."
+
+
 def test_a_corpus_shows_its_form():
     assert Form.of(["Ein Hund, der läuft.", "It's 3.5 m."]) == Form()
     assert Form.of(["ein hund , der läuft ."]) == Form(None, True, True, True)

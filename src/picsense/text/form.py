@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -41,6 +42,7 @@ class Form:
 
     def apply(self, text: str) -> str:
         """Text as people write it, in this form."""
+        text = unicodedata.normalize("NFC", text)  # The tokeniser would cut an accent off.
         if self.tokenised:
             text = _tokeniser(self.language or "en", self.lowercased)(text)
             return text if self.escaped else html.unescape(text)
