@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 T5 = "google-t5/t5-base"
+T5_TARGETS = ("de", "fr")
 BEAM = 4
 NARROW_BEAM = 3
 
-_BY_T5 = ("de", "fr")
 _END = "</s>"
 _CPU_BATCH, _NARROW_CPU_BATCH, _GPU_BATCH = 16, 48, 128
 _MOST_WORKERS = 8  # Each holds a batch of its own in memory.
@@ -35,7 +35,7 @@ _MOST_PIECES = 500  # Marian has 512 positions.
 
 
 def default_model(source: str, target: str) -> str:
-    if source == "en" and target in _BY_T5:
+    if source == "en" and target in T5_TARGETS:
         return T5
     return f"Helsinki-NLP/opus-mt-{source}-{target}"
 
@@ -68,21 +68,20 @@ class PretrainedGenerator:
             self.subwords = SentencePieces(folder / "source.spm")
             self._prefix = prompt(model, about, source, target).split()
         if model == T5 and not (folder / MAP).exists():
-            asks = {to: self.subwords.encode(prompt(model, about, "en", to)) for to in _BY_T5}
+            asks = {to: self.subwords.encode(prompt(model, about, "en", to)) for to in T5_TARGETS}
             with suppress(InputError):  # A cache that cannot be written only costs time.
                 write_map(folder, asks)
         self._model, self._beam, self._quick = model, beam, quick
-        self._has_shortlist = model == T5 and target in _BY_T5
+        self._has_shortlist = model == T5 and target in T5_TARGETS
         self._translator = _load(folder, device, threads or cores())
 
     def generate(self, segments: Sequence[Segment]) -> list[list[Candidate]]:
-        narrow = [self._quick and not segment.wide for segment in segments]
-        texts = [(segment.text, flag) for segment, flag in zip(segments, narrow, strict=True)]
+        asked = [(segment.text, self._quick and not segment.wide) for segment in segments]
         pending = {
-            flag: self._search([text for text, own in texts if own == flag], flag)
-            for flag in (False, True)
+            narrow: self._search([text for text, own in asked if own == narrow], narrow)
+            for narrow in (False, True)
         }
-        return [self._candidates(pending[flag][text].result()) for text, flag in texts]
+        return [self._candidates(pending[narrow][text].result()) for text, narrow in asked]
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[float]:
         """The log-probability of each target, given its source."""

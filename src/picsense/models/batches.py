@@ -16,7 +16,7 @@ Pair = tuple[Pieces, Pieces]
 def padded(sentences: Sequence[Pieces], device: torch.device, pad: int = PAD) -> Tensor:
     longest = max(map(len, sentences))
     rows = np.array([s + [pad] * (longest - len(s)) for s in sentences], np.int64)
-    return torch.from_numpy(rows).to(device)  # NumPy reads lists three times as fast.
+    return torch.from_numpy(rows).to(device)  # NumPy reads lists four times as fast.
 
 
 def training_batches(pairs: Sequence[Pair], size: int, order: random.Random) -> list[list[Pair]]:

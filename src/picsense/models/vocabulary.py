@@ -69,7 +69,7 @@ class Vocabulary:
     def encode(self, texts: list[str], as_target: bool = False) -> list[Pieces]:
         """Each text's pieces, closed by `END`."""
         limit = self.outputs if as_target else len(self)
-        # Or a pool of threads is started, which for one text takes ten times as long.
+        # Or a pool of threads is started at every call, even for one text.
         split = self._processor.encode([" ".join(text.split()) for text in texts], num_threads=1)
         encoded = (
             [i if i < limit else UNKNOWN for theirs in pieces for i in self._ours(theirs)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from picsense.generate.pretrained import T5
+from picsense.generate.pretrained import T5, T5_TARGETS
 from picsense.recipes import actions, best_actions
 from picsense.recipes.best_page import write_page
 from picsense.recipes.recipe import Part, Recipe
@@ -37,7 +37,6 @@ _ADAPTERS: dict[str, Any] = {
 }
 _QUICK_T5 = "google-t5/t5-small"
 _QUICK_ROWS = 10  # For T5, and of the descriptions.
-_BY_T5 = ("de", "fr")
 
 Judges = dict[str, list[Path]]
 """Each feature's model, or the networks whose mean it is."""
@@ -60,13 +59,9 @@ class Best:
                 for part in self._parts
             ]
             lists, weights = self._system("constrained", target, pools, judges)
-            if target in _BY_T5:
+            if target in T5_TARGETS:
                 self._unconstrained(target, lists, weights, judges)
-        references = {
-            f"{part.name}.{target}": recipe.text(part, target)
-            for part in self._parts
-            for target in TARGETS
-        }
+        references = recipe.references(self._parts, TARGETS)
         shown = {path.name: path for path in self._shown}
         recipe.add(page, 0.3, write_page, shown, references, recipe.quick)
 

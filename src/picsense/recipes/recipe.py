@@ -60,6 +60,10 @@ class Recipe(Steps):
         whole = self.corpus.path(part.split, language, tokenized)
         return self.add(output, 0, actions.take_lines, whole, part.rows)
 
+    def references(self, parts: Sequence[Part], languages: Sequence[str]) -> dict[str, Path]:
+        """By names such as `test2016.de`."""
+        return {f"{p.name}.{to}": self.text(p, to) for p in parts for to in languages}
+
     def picture_list(self, part: Part) -> Path:
         """A line for each caption: its picture's name, or nothing if that is not on disk."""
         names = [name if name in self._on_disk else "" for name in part.pictures]

@@ -24,11 +24,7 @@ class Wmt18:
         for target in TARGETS:
             self._task1(target)
         self._task1b()
-        references = {
-            f"{part.name}.{target}": recipe.text(part, target)
-            for part in (self._val, *self._tests)
-            for target in TARGETS
-        }
+        references = recipe.references((self._val, *self._tests), TARGETS)
         labels = {}
         for target in ("de", "fr"):
             labels[f"test2016.{target}"] = recipe.data / "mlt" / f"en{target}_test2016.txt"
