@@ -25,14 +25,27 @@ def arch_of(folder: Path) -> str:
 
 
 @contextmanager
-def opening(folder: Path, newest: float, *faults: type[Exception]) -> Iterator[dict[str, Any]]:
-    """The manifest, for a block that reads the model. What goes wrong there becomes a message."""
-    known: tuple[type[Exception], ...] = (OSError, ValueError, KeyError, TypeError, *faults)
-    try:
-        about = json.loads((folder / MANIFEST).read_bytes())
-        if about["format"] > newest:
-            raise ModelError(f"{folder} has format {about['format']}, which needs a newer picsense")
+def opening(
+    folder: Path, newest: float, *faults: type[Exception], name: str = MANIFEST
+) -> Iterator[dict[str, Any]]:
+    """The manifest, for a block that reads the model."""
+    with diagnosing(folder, *faults):
+        about = json.loads((folder / name).read_bytes())
+        check_format(folder, about["format"], newest)
         yield about
+
+
+def check_format(folder: Path, format: int, newest: float) -> None:
+    if format > newest:
+        raise ModelError(f"{folder} has format {format}, which needs a newer picsense")
+
+
+@contextmanager
+def diagnosing(folder: Path, *faults: type[Exception]) -> Iterator[None]:
+    """What goes wrong in a block that reads the model becomes a message."""
+    known: tuple[type[Exception], ...] = (OSError, ValueError, LookupError, TypeError, *faults)
+    try:
+        yield
     except known as error:
         cause = str(error).partition("\n")[0]
         raise ModelError(f"{folder} is damaged ({cause}). Copy or train it again") from error

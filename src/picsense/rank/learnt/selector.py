@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from picsense.errors import InputError, ModelError
 from picsense.formats.files import replacing
+from picsense.models.manifest import check_format, diagnosing
 from picsense.rank.learnt import Arrays
 from picsense.rank.learnt.examples import picture_vector
 from picsense.rank.learnt.forest import Forest
@@ -101,10 +102,9 @@ def load_selector(folder: Path) -> LearntSelector:
 
     if not (folder / FILE).is_file():
         raise ModelError(f"{folder} holds no selector. Name a folder from picsense train-selector")
-    try:
+    with diagnosing(folder, RuntimeError, SafetensorError):
         with safe_open(folder / FILE, "numpy") as file:
-            if (format := file.get_tensor("format").item()) > FORMAT:
-                raise ModelError(f"{folder} has format {format}, which needs a newer picsense")
+            check_format(folder, file.get_tensor("format").item(), FORMAT)
             names, arch = file.keys(), file.metadata()["arch"]
             arrays = {name: file.get_tensor(name) for name in names}
         picture = arrays["picture"]
@@ -113,6 +113,3 @@ def load_selector(folder: Path) -> LearntSelector:
         from picsense.rank.learnt.rnn import Rnn
 
         return LearntSelector(Rnn.load(arrays, len(picture)), picture)
-    except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ModelError(f"{folder} is damaged ({cause}). Copy or train it again") from error

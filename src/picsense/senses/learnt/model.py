@@ -12,6 +12,7 @@ from picsense.errors import ModelError
 from picsense.formats.files import replacing
 from picsense.formats.lines import check_counts
 from picsense.formats.sense_data import Inventory, parse_senses
+from picsense.models.manifest import opening
 from picsense.text.inflection import fold
 from picsense.text.words import find_words
 from picsense.types import Segment, Sense, SenseGuess
@@ -112,16 +113,10 @@ def load_sense_model(folder: str | os.PathLike[str]) -> SenseModel:
     folder = Path(folder)
     if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113
         raise ModelError(f"{folder} holds no sense model. Make one with picsense train-senses")
-    try:
-        about = json.loads((folder / MANIFEST).read_bytes())
-        if about["format"] > FORMAT:
-            raise ModelError(f"{folder} has format {about['format']}, which needs a newer picsense")
+    with opening(folder, FORMAT, RuntimeError, name=MANIFEST) as about:
         words = {record["word"]: parse_senses(record) for record in about["inventory"]}
         arch, inventory = ARCHS[ARCHS.index(about["arch"])], Inventory(about["language"], words)
         tagger = None if arch == "mfs" else _load_tagger(folder, about, inventory)
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ModelError(f"{folder} is damaged ({cause}). Copy or train it again") from error
     return SenseModel(arch, inventory, tagger)
 
 
