@@ -44,14 +44,15 @@ def pictured_multi30k(split: str) -> list[Example]:
     """The captions of a split whose picture is at hand."""
     folder = DATA / "multi30k/data/task1"
     names = (folder / f"image_splits/{split}.txt").read_text().split()
+    targets = "de", "fr", "cs"
     text = {
         language: gzip.decompress((folder / f"raw/{split}.{language}.gz").read_bytes())
         .decode()
         .split("\n")
-        for language in ("en", "de", "fr")
+        for language in ("en", *targets)
     }
     return [
-        Example(text["en"][i], path, {"de": text["de"][i], "fr": text["fr"][i]})
+        Example(text["en"][i], path, {to: text[to][i] for to in targets})
         for i, name in enumerate(names)
         if (path := DATA / "pictures" / name).exists()
     ]

@@ -11,14 +11,17 @@ from picsense import Translator
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["test", "more", "tune"], default="test")
-    examples = corpora.ordinary_captions(parser.parse_args().part)
+    parser.add_argument("--languages", nargs="+", default=["de", "fr"])
+    parser.add_argument("--model")
+    options = parser.parse_args()
+    examples = corpora.ordinary_captions(options.part)
     runs = {
         "text alone": [example.text for example in examples],
         "own pictures": [(example.text, example.image) for example in examples],
         "shuffled": [(example.text, example.image) for example in corpora.shuffled(examples)],
     }
-    for language in ("de", "fr"):
-        translator = Translator(language)
+    for language in options.languages:
+        translator = Translator(language, model=options.model)
         references = [[example.references[language] for example in examples]]
         texts = {
             name: [r.text for r in translator.translate_many(run)] for name, run in runs.items()

@@ -57,6 +57,8 @@ class Noun:
     genitive: str = ""
     plural: str = ""
     aspirated: bool = False
+    animate: bool = False
+    """Whether it is a Czech masculine for a person or an animal, which declines in its own way."""
 
     @property
     def lemma(self) -> str:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,7 +31,7 @@ def test_every_field():
                 ("Verteidiger",),
             ),
             "fr": Wording(Noun("m", "héros", plural="héros", aspirated=True)),
-            "cs": Wording(Noun("m", "bek"), synonyms=("obránce",)),
+            "cs": Wording(Noun("m", "bek", animate=True), synonyms=("obránce",)),
         },
     )
 
@@ -152,6 +154,9 @@ entries = st.builds(
 
 @given(entries)
 def test_any_entry_is_read_back_as_it_was_written(entry):
+    if (czech := entry.wordings.get("cs")) and entry.kind in ("animal", "person"):
+        noun = replace(czech.noun, animate=czech.noun.gender == "m")
+        entry.wordings["cs"] = replace(czech, noun=noun)
     line = format_entry(entry)
     assert parse_entry(line) == entry
     assert headword(line) == entry.word

@@ -8,16 +8,12 @@ from picsense.errors import ModelError, require
 from picsense.generate.own import OwnGenerator
 from picsense.generate.pretrained import BEAM, PretrainedGenerator
 from picsense.generate.subwords import Subwords
-from picsense.lexicon.lexicon import LANGUAGES
 from picsense.models import MANIFEST, RECORD
 from picsense.models.manifest import arch_of
-from picsense.text.inflection import DECLINED
 from picsense.types import Generator
 
 if TYPE_CHECKING:
     from picsense.generate.phrases import PhraseGenerator
-
-WIDE_BEAM = 10
 
 
 class LimitedGenerator(Generator, Protocol):
@@ -30,15 +26,13 @@ class CaptionGenerator(LimitedGenerator, Protocol):
 
 
 def load_generator(model: str, source: str, target: str, device: str) -> CaptionGenerator:
-    # In a language without donors, the picture can only choose among the beam's candidates.
-    beam = WIDE_BEAM if source == "en" and target in set(LANGUAGES) - set(DECLINED) else BEAM
     if is_phrase_based(model):
-        return OwnGenerator(phrase_generator(model, beam), model, source, target)
+        return OwnGenerator(phrase_generator(model, BEAM), model, source, target)
     if is_own(model):
         from picsense.generate.trained import Ensemble
 
-        return OwnGenerator(Ensemble([model], device, beam), model, source, target)
-    return PretrainedGenerator(model, source, target, device, beam, quick=beam == BEAM)
+        return OwnGenerator(Ensemble([model], device, BEAM), model, source, target)
+    return PretrainedGenerator(model, source, target, device, quick=True)
 
 
 def phrase_generator(

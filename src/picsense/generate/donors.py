@@ -15,8 +15,8 @@ from pathlib import Path
 
 from picsense.lexicon.entry import Entry
 from picsense.lexicon.lexicon import read_entries
-from picsense.text import english
-from picsense.text.inflection import DECLINED, cases, fold, spellings, starts_with_vowel
+from picsense.text import czech, english
+from picsense.text.inflection import DECLINED, agreement, cases, fold, spellings
 from picsense.types import Candidate, Generator, Noun, Segment, SenseGuess
 
 ATTEMPTS = 4
@@ -34,6 +34,8 @@ class Loan:
     donor: str
     swaps: dict[str, str]
     """The wanted form for each form of the donor's translation."""
+    cases: tuple[tuple[str, str], ...]
+    """The donor's form and the wanted one, case by case."""
 
 
 class DonorGenerator:
@@ -50,7 +52,7 @@ class DonorGenerator:
         drafts: Sequence[str],
     ) -> list[list[Candidate]]:
         """For each segment, a candidate with the best sense of each guess, if one can be made."""
-        made = [_bare_noun(s, guesses) for s, guesses in zip(segments, wanted, strict=True)]
+        made = [_bare_noun(*each, self._language) for each in zip(segments, wanted, strict=True)]
         plans = {
             i: self._plans(segments[i].text, guesses, drafts[i])
             for i, guesses in enumerate(wanted)
@@ -91,7 +93,7 @@ class DonorGenerator:
             swaps = form_swaps(lent, noun, sense.plural, language)
             in_source = re.search(rf"(?i)\b({donor.word}|{english.plural(donor.word)})\b", text)
             if swaps and not in_source and not self._pattern(swaps).search(draft):
-                yield Loan(guess, donor.word, swaps)
+                yield Loan(guess, donor.word, swaps, _pairs(lent, noun, sense.plural, language))
 
     def _lend(self, text: str, loans: Sequence[Loan]) -> str:
         for loan in sorted(loans, key=lambda loan: -loan.guess.start):
@@ -125,10 +127,11 @@ class DonorGenerator:
         for (match,), loan in sorted(
             zip(found, loans, strict=True), key=lambda p: -p[0][0].start()
         ):
-            form = next(
-                new for old, new in loan.swaps.items() if old.lower() == match["form"].lower()
-            )
-            text = _splice(text, match, form)
+            old = next(form for form in loan.swaps if form.lower() == match["form"].lower())
+            if self._language == "cs":
+                text = _splice_czech(text, match, old, loan)
+            else:
+                text = _splice(text, match, loan.swaps[old])
         features = {**candidate.features, "placed": float(len(loans)), "made": 1.0}
         return Candidate(text, system="donor", features=features)
 
@@ -140,20 +143,21 @@ def donors() -> list[Entry]:
 
 def form_swaps(donor: Noun, wanted: Noun, plural: bool, language: str) -> dict[str, str]:
     """The wanted form for each of the donor's; empty if the donor cannot stand in for it."""
-    if not (donor.plural if plural else donor.singular):
+    if agreement(donor, plural, language) != agreement(wanted, plural, language):
         return {}
-    if donor.gender != wanted.gender and not (language == "de" and plural):
-        return {}
-    if language == "fr" and starts_with_vowel(donor) != starts_with_vowel(wanted):
-        return {}
+    pairs = list(_pairs(donor, wanted, plural, language))
+    # A Czech locative need not differ from the other cases, since its preposition gives it away.
+    locative = [pairs.pop(czech.LOCATIVE)] if pairs and language == "cs" else []
     swaps: dict[str, str] = {}
-    for old, new in zip(
-        cases(donor, plural, language), cases(wanted, plural, language), strict=True
-    ):
+    for old, new in pairs:
         for spelling in spellings(old, donor):
             if swaps.setdefault(spelling, new) != new:
                 return {}  # The wanted noun tells apart two cases that the donor does not.
-    return swaps
+    return dict(locative) | swaps
+
+
+def _pairs(donor: Noun, wanted: Noun, plural: bool, language: str) -> tuple[tuple[str, str], ...]:
+    return tuple(zip(*(cases(noun, plural, language) for noun in (donor, wanted)), strict=False))
 
 
 def _splice(text: str, match: re.Match[str], form: str) -> str:
@@ -171,14 +175,19 @@ def _splice(text: str, match: re.Match[str], form: str) -> str:
     return before + form + after
 
 
-def _bare_noun(segment: Segment, guesses: Sequence[SenseGuess]) -> list[Candidate]:
+def _splice_czech(text: str, match: re.Match[str], old: str, loan: Loan) -> str:
+    before, (lent, wanted) = text[: match.start()], loan.cases[czech.LOCATIVE]
+    form = wanted if old == lent and czech.takes_locative(before) else loan.swaps[old]
+    rest = _splice(text, match, form).removeprefix(before)
+    return czech.vocalised(before, form, old == loan.cases[czech.INSTRUMENTAL][0]) + rest
+
+
+def _bare_noun(segment: Segment, guesses: Sequence[SenseGuess], language: str) -> list[Candidate]:
     """A caption that is one noun has nothing to agree with, and needs no donor."""
     if len(guesses) != 1 or fold(segment.text[: guesses[0].start] + segment.text[guesses[0].end :]):
         return []
     guess, sense = guesses[0], guesses[0].best
-    if sense.noun is None or not (
-        form := sense.noun.plural if sense.plural else sense.noun.singular
-    ):
+    if sense.noun is None or not (found := cases(sense.noun, sense.plural, language)):
         return []
-    text = segment.text[: guess.start] + form + segment.text[guess.end :]
+    text = segment.text[: guess.start] + found[0] + segment.text[guess.end :]
     return [Candidate(text, system="lexicon", features={"fault": 0.0, "placed": 1.0, "made": 1.0})]

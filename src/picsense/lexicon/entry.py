@@ -15,6 +15,7 @@ KINDS = (
 )  # fmt: skip
 GENDERS = {"de": "mfn", "fr": "mf", "cs": "mfn"}
 
+_ALIVE = ("animal", "person")
 _HEAD = re.compile(r"(?P<word>[^()]+?)\s*(?:\((?P<name>.+)\))?")
 _GENDER = re.compile(r"(?i)([mfn])\.? ")
 _BEFORE_FEMININE = re.compile(r"(?i) ?/ ?(?=[mfn]\.? )")
@@ -75,7 +76,7 @@ def parse_entry(line: str) -> Entry:
     else:
         raise InputError(f"write '{head}' as 'word' or 'word (sense)'")
     looks, cues = _split(fields.pop("looks", ""), ";"), _split(fields.pop("cues", "").lower(), ",")
-    wordings = {language: _parse_wording(language, text) for language, text in fields.items()}
+    wordings = {to: _parse_wording(to, text, kind in _ALIVE) for to, text in fields.items()}
     if keep == bool(wordings):
         raise InputError(f"'{word}' needs either a translation or 'keep'")
     return Entry(word, name, kind, rare, keep, tuple(looks), tuple(cues), wordings)
@@ -136,13 +137,14 @@ def _pop_flag(fields: dict[str, str], name: str) -> bool:
     return _FLAGS[value]
 
 
-def _parse_wording(language: str, text: str) -> Wording:
+def _parse_wording(language: str, text: str, is_alive: bool) -> Wording:
     nouns, *synonyms = _split(text, ";") or [""]
-    noun, *feminine = (_parse_noun(language, part) for part in _BEFORE_FEMININE.split(nouns, 1))
+    parts = _BEFORE_FEMININE.split(nouns, 1)
+    noun, *feminine = (_parse_noun(language, part, is_alive) for part in parts)
     return Wording(noun, feminine[0] if feminine else None, tuple(synonyms))
 
 
-def _parse_noun(language: str, text: str) -> Noun:
+def _parse_noun(language: str, text: str, is_alive: bool) -> Noun:
     match = _GENDER.match(text)
     gender, rest = (match[1].lower(), text[match.end() :]) if match else ("", text)
     if language in GENDERS and gender not in set(GENDERS[language]):
@@ -156,7 +158,8 @@ def _parse_noun(language: str, text: str) -> Noun:
         raise InputError(
             f"{language}: write '{wanted}', with '-' for a missing form and ';' before a synonym"
         )
-    return Noun(gender=gender, aspirated=language == "fr" and "*" in rest, **forms)
+    aspirated, animate = language == "fr" and "*" in rest, (language, gender) == ("cs", "m")
+    return Noun(gender=gender, aspirated=aspirated, animate=animate and is_alive, **forms)
 
 
 def _bare(language: str, form: str) -> str:

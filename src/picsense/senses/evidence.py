@@ -12,7 +12,7 @@ from picsense.lexicon.entry import Entry
 from picsense.senses.mentions import Mention
 from picsense.senses.vectors import SenseVectors, all_looks
 from picsense.text import english, minilm
-from picsense.text.inflection import expressed, fold, forms, guessed_forms
+from picsense.text.inflection import cases, expressed, fold, forms, guessed_forms
 from picsense.text.protection import MARK
 from picsense.types import Picture, Segment, Sense
 from picsense.vision import siglip
@@ -148,7 +148,7 @@ def senses_of(
     for entry, wording, words, many in zip(entries, wordings, own, plural, strict=True):
         noun = wording.noun
         synonyms = {form for word in wording.synonyms for form in guessed_forms(word, language)}
-        many = bool(noun.plural) and (many or not noun.singular)
+        many = bool(cases(noun, True, language)) and (many or not cases(noun, False, language))
         senses.append(
             Sense(entry.name, frozenset(words | synonyms - taken), noun, many, entry.kind)
         )

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
+from picsense.text import czech
 from picsense.types import Noun, Sense
 
-DECLINED = ("de", "fr")
-"""The languages for which the lexicon holds every form of a noun."""
+DECLINED = ("de", "fr", "cs")
+"""The languages in which every form of a noun follows from the lexicon's."""
 
 _ENDINGS = {
     "de": ("e", "s", "es", "n", "en", "er", "ern", "nen"),
@@ -27,11 +28,15 @@ def fold(text: str) -> str:
 
 
 def cases(noun: Noun, plural: bool, language: str) -> tuple[str, ...]:
-    """The noun in one number, in each case that can differ from the others.
+    """The noun in one number, in each case that can differ. Empty if it lacks that number.
 
     For German these are nominative, accusative or dative, and genitive in the singular, and the
     dative against the rest in the plural.
     """
+    if language == "cs":
+        return czech.decline(noun, plural)
+    if not (noun.plural if plural else noun.singular):
+        return ()
     if plural:
         dative = noun.plural + ("" if noun.plural.endswith(tuple("nsaiou")) else "n")
         return (noun.plural, dative) if language == "de" else (noun.plural,)
@@ -53,9 +58,21 @@ def forms(noun: Noun, plural: bool, language: str) -> set[str]:
     """The folded forms of a noun in one number, or in any where only its lemma is known."""
     if language not in DECLINED:
         return guessed_forms(noun.lemma, language)
-    if not (noun.plural if plural else noun.singular):
-        return set()
-    return {fold(s) for form in cases(noun, plural, language) for s in spellings(form, noun)}
+    found = {fold(s) for form in cases(noun, plural, language) for s in spellings(form, noun)}
+    if language == "cs":  # Many cases have a second ending.
+        other = map(fold, cases(noun, not plural, language))
+        found |= guessed_forms(noun.lemma, language).difference(other)
+    return found
+
+
+def agreement(noun: Noun, plural: bool, language: str) -> object:
+    """Equal for two nouns if the rest of a sentence is the same with either."""
+    match language:
+        case "de":
+            return plural or noun.gender
+        case "fr":
+            return noun.gender, _starts_with_vowel(noun)
+    return czech.agreement(noun, plural)
 
 
 def guessed_forms(lemma: str, language: str) -> set[str]:
@@ -76,7 +93,7 @@ def guessed_forms(lemma: str, language: str) -> set[str]:
     return {first + ending + space + rest for ending in ("", *endings)}
 
 
-def starts_with_vowel(noun: Noun) -> bool:
+def _starts_with_vowel(noun: Noun) -> bool:
     """Whether French elides before the noun."""
     return not noun.aspirated and noun.lemma[0].lower() in "aàâeéèêiîoôœuyh"
 
