@@ -14,11 +14,16 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def has_native_bfloat16() -> bool:
-    """Whether the CPU multiplies bfloat16 itself. Emulated, it is slower than float32."""
+def has_fast_bfloat16() -> bool:
+    """Whether the CPU multiplies bfloat16 faster than float32.
+
+    Intel's do so only with AMX. With AVX-512's instruction for it, they take twice as long.
+    """
     import torch
 
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    offers = torch.cpu.get_capabilities()
+    is_amd = offers.get("sse4a")
+    return bool(offers.get("amx_bf16") or (offers.get("avx512_bf16") and is_amd))
 
 
 def check_device(name: str) -> None:

@@ -82,13 +82,14 @@ class _CrossEntropy(torch.autograd.Function):
             errors[:, count:] = MASKED
             torch.softmax(errors, dim=1, out=errors)
             by_reading = errors.view(readings, -1, len(vectors))
-            wanted = targets[part, None].expand(readings, -1, 1)
-            right = by_reading.gather(2, wanted).float()
-            total -= (right.clamp(min=1e-30).log() * real[part, None]).sum()
+            # Not `scatter_`, which in bfloat16 makes two copies of all the scores.
+            wanted = ..., torch.arange(by_reading.shape[1], device=targets.device), targets[part]
+            right = by_reading[wanted].float()
+            total -= (right.clamp(min=1e-30).log() * real[part]).sum()
             if not hidden.requires_grad:
                 continue
             pull = _pull(by_reading, hidden[:, part], vectors, loss) if loss.consistency else None
-            by_reading.scatter_(2, wanted, (right - (1 - loss.smoothing)).to(errors.dtype))
+            by_reading[wanted] = (right - (1 - loss.smoothing)).to(errors.dtype)
             if pull is not None:
                 by_reading += pull
             for_hidden[:, part] += by_reading @ vectors

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from picsense.machine import has_native_bfloat16
+from picsense.machine import has_fast_bfloat16
 from picsense.models.batches import padded
 from picsense.models.network import Dropout
 from picsense.models.tagger import Tagger
@@ -142,7 +142,7 @@ def _loss(tagger: Tagger, batch: Sequence[Example], drop: Dropout) -> Tensor:
     An ambiguous word chooses among its senses, and any other among the batch's words.
     """
     # Only the LSTM: bfloat16 kernels are compiled for each shape, and the scores' always changes.
-    with torch.autocast("cpu", torch.bfloat16, enabled=has_native_bfloat16()):
+    with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bfloat16()):
         states = tagger(*_inputs(tagger, batch), drop).flatten(0, 1).float()  # (words, 2 × width)
     starts = range(0, len(states), len(batch[0].words))
     choices = [

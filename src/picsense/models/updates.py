@@ -30,7 +30,7 @@ class Updater:
         network.to(device, fastest_precision(device))
         self._working = self.weights.to(fastest_precision(device), copy=True)
         nn.utils.vector_to_parameters(self._working, self._parameters)
-        self.weights.grad = torch.zeros_like(self.weights)
+        self.weights.grad, self._widened = (torch.zeros_like(self.weights) for _ in range(2))
         self._optimiser = torch.optim.AdamW(
             [self.weights], betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
         )
@@ -41,10 +41,14 @@ class Updater:
     def update(self, batches: Sequence[Batch], pieces: int, rate: float, pool: Executor) -> float:
         """One step down the batches' loss for each of their `pieces`. Returns the summed loss."""
         assert self.weights.grad is not None
-        losses, gradient = [], self.weights.grad.zero_()
+        losses, gradient = list[Tensor](), self.weights.grad
         for loss, part in pool.map(lambda batch: self._run(*batch), batches):
+            # In order, to be repeatable. Adding across precisions would allocate a copy each time.
+            if losses:
+                gradient += self._widened.copy_(part)
+            else:
+                gradient.copy_(part)
             losses.append(loss)
-            gradient += part  # In order, to be repeatable.
         gradient /= (gradient.dot(gradient).sqrt() / _LONGEST_GRADIENT).clamp(min=pieces)
         self._optimiser.param_groups[0]["lr"] = rate
         self._optimiser.step()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import torch
 
 from picsense.errors import ModelError
-from picsense.machine import check_device, cores, has_native_bfloat16
+from picsense.machine import check_device, cores, has_fast_bfloat16
 
 
 def choose_device(name: str) -> torch.device:
@@ -21,7 +21,7 @@ def fastest_precision(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        is_native = has_native_bfloat16()
+        is_native = has_fast_bfloat16()
     return torch.bfloat16 if is_native else torch.float32
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from picsense.downloads import converted, fetch, loading
-from picsense.machine import cores, has_native_bfloat16
+from picsense.machine import cores, has_fast_bfloat16
 from picsense.types import Picture
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Network:
         import torch
         from safetensors.torch import load_file
 
-        precision = "bfloat16" if has_native_bfloat16() and not exact else "float32"
+        precision = "bfloat16" if has_fast_bfloat16() and not exact else "float32"
         self._dtype = getattr(torch, precision)
         self._run = self._resnet if name == "resnet50" else self._vgg
         folder = converted(MODELS[name], precision, partial(_convert, MODELS[name], precision))

@@ -10,7 +10,7 @@ import numpy as np
 
 from picsense.downloads import converted, fetch, loading, onnx_session, quiet
 from picsense.errors import PictureError
-from picsense.machine import cores, has_native_bfloat16
+from picsense.machine import cores, has_fast_bfloat16
 from picsense.types import Picture
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def embed_descriptions(texts: Sequence[str]) -> Vectors:
     from transformers import AutoTokenizer, SiglipTextModel
 
     folder = text_encoder_folder()
-    dtype = torch.bfloat16 if has_native_bfloat16() else torch.float32
+    dtype = torch.bfloat16 if has_fast_bfloat16() else torch.float32
     with loading(folder), quiet():
         tokenizer = AutoTokenizer.from_pretrained(folder)
         model = SiglipTextModel.from_pretrained(folder, dtype=dtype)
