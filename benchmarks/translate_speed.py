@@ -9,14 +9,15 @@ from processes import Run, run_python
 from sacrebleu import corpus_bleu
 
 from picsense.downloads import cache_folder
+from picsense.generate.pretrained import T5, PretrainedGenerator
 from picsense.machine import cores
 
 PEER = Path(__file__).with_name("peer_transformers.py")
 STOCK = Path(__file__).with_name("peer_ctranslate2.py")
 SEARCH = (
-    "import sys, picsense; from picsense.generate.pretrained import T5, PretrainedGenerator as G;"
+    "import sys, picsense; from picsense.generate.t5 import T5Generator as G;"
     "lines = map(picsense.types.Segment, sys.stdin.read().splitlines());"
-    "[print(beam[0].text) for beam in G(T5, 'en', 'de', quick=True).generate(list(lines))]"
+    f"[print(beam[0].text) for beam in G('{T5}', 'en', 'de').generate(list(lines))]"
 )
 """Our search without the senses, which is the work that the peers do."""
 TRANSLATE = ("-m", "picsense", "translate", "--to", "de")
@@ -69,6 +70,7 @@ def one(example: corpora.Example) -> None:
 def main() -> None:
     examples = (corpora.ordinary_captions("test") + corpora.ordinary_captions("more"))[:400]
     run_python("-m", "picsense", "download", "--to", "de")
+    PretrainedGenerator(T5, "en", "de")  # Converts the model for CTranslate2.
     print(f"{len(examples)} captions")
     with tempfile.TemporaryDirectory() as folder:
         many(examples, Path(folder))

@@ -17,7 +17,8 @@ from statistics import mean
 import corpora
 from corpora import Example
 
-from picsense.generate.pretrained import T5, PretrainedGenerator
+from picsense.generate.pretrained import T5
+from picsense.generate.t5 import T5Generator
 from picsense.lexicon.lexicon import Lexicon
 from picsense.senses.evidence import Evidence
 from picsense.senses.predictor import LexiconPredictor
@@ -63,7 +64,7 @@ class Observed:
 
 
 def observe(language: str) -> dict[str, list[Observed]]:
-    generator = PretrainedGenerator(T5, "en", language, quick=True)
+    generator = T5Generator(T5, "en", language)
     splitter = CaptionSplitter(generator.subwords, "en")
     predictor = LexiconPredictor(Lexicon(), language)
     ordinary = corpora.ordinary_captions("tune")[:800]

@@ -38,7 +38,7 @@ def fetch(
     model: str, weights: Sequence[str] = ("model*.safetensors", "pytorch_model*.bin")
 ) -> Path:
     """The folder of a model: its own, or a download with the first of `weights` that it offers."""
-    if folder := _own_folder(model):
+    if folder := own_folder(model):
         return folder
     if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model):
         raise ModelError(f"{model} is neither a folder nor a name on the Hugging Face hub")
@@ -128,15 +128,18 @@ def quiet() -> Iterator[None]:
         yield
 
 
-def onnx_session(folder: Path, providers: Sequence[str] = ()) -> InferenceSession:
+def onnx_session(
+    folder: Path, name: str = "model", providers: Sequence[str] = (), fixed_shapes: bool = True
+) -> InferenceSession:
     """A converted model on one thread: one input on each core beats all cores on each input."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    options.enable_mem_pattern = fixed_shapes  # It plans and allocates anew for each shape.
     with loading(folder):
         return onnxruntime.InferenceSession(
-            folder / "model.onnx", options, [*providers, "CPUExecutionProvider"]
+            folder / f"{name}.onnx", options, [*providers, "CPUExecutionProvider"]
         )
 
 
@@ -172,7 +175,7 @@ def _fill(folder: Path, convert: Callable[[Path], None]) -> None:
 
 def _cache_name(model: str) -> str:
     """A hub model goes by its name; a folder by its place and state, so that a change shows."""
-    if not (folder := _own_folder(model)):
+    if not (folder := own_folder(model)):
         return re.sub(r"[^\w.-]", "--", model)
     files = sorted(path for path in folder.resolve().iterdir() if path.is_file())
     state = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
@@ -191,7 +194,7 @@ def _passing_bar() -> type[Any]:
     return Bar
 
 
-def _own_folder(model: str) -> Path | None:
+def own_folder(model: str) -> Path | None:
     path = os.path.expanduser(model)  # noqa: PTH111 - pathlib's raises for an unknown user.
     return Path(path) if os.path.isdir(path) else None  # noqa: PTH112 - and for too long a name.
 

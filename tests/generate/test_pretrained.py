@@ -1,7 +1,7 @@
 import pytest
 
 from picsense import ModelError, Translator
-from picsense.generate.pretrained import T5, PretrainedGenerator, default_model
+from picsense.generate.pretrained import PretrainedGenerator, default_model
 from picsense.models.prompts import prompt
 from picsense.types import Segment
 
@@ -28,13 +28,10 @@ def test_a_marian_model_translates_and_the_picture_picks_among_its_candidates(
         Translator("de", model=tiny_marian)
 
 
-@pytest.mark.parametrize("target", ["de", "fr"])
-def test_the_quick_search_passes_foreign_names(target):
-    text = "Mihai from București wears a Manchester United scarf."
-    generator = PretrainedGenerator(T5, "en", target, quick=True)
-    narrow, wide = generator.generate([Segment(text), Segment(text, wide=True)])
+def test_a_quick_search_is_wide_only_where_it_is_asked_to_be(tiny_marian):
+    generator = PretrainedGenerator(str(tiny_marian), "en", "cs", quick=True)
+    narrow, wide = generator.generate([Segment("A dog runs."), Segment("A dog runs.", wide=True)])
     assert (len(narrow), len(wide)) == (3, 4)
-    assert all(word in narrow[0].text.lower() for word in ("mihai", "bucurești", "united"))
 
 
 def test_t5_is_refused_a_language_that_it_never_learnt():

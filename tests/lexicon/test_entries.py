@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from picsense.lexicon.entry import format_entry, headword, parse_entry
-from picsense.lexicon.lexicon import FOLDER, LANGUAGES, Lexicon, built_in_entries
+from picsense.lexicon.lexicon import FOLDER, LANGUAGES, Lexicon, built_in_entries, german_lemmas
 from picsense.senses import vectors
 from picsense.senses.gender import PORTRAITS
 from picsense.text.english import singulars
@@ -111,3 +111,7 @@ def test_no_shipped_vector_is_empty():
     records = np.array(list(vectors.shipped().values()))
     assert records["look"].any(axis=1).all()
     assert records["meaning"].any(axis=1).all()
+
+
+def test_the_german_lemmas_are_those_of_the_parsed_entries():
+    assert german_lemmas() == {entry.wordings["de"].noun.lemma for entry in built_in_entries()}

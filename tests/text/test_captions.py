@@ -13,7 +13,7 @@ from picsense.text.protection import unmask
 
 @pytest.fixture(scope="module")
 def subwords(german):
-    return T5Subwords(cache_folder() / "google-t5--t5-base.ct2-int8")
+    return T5Subwords(cache_folder() / "google-t5--t5-base.onnx-int8")
 
 
 @pytest.fixture(scope="module")

@@ -4,12 +4,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from picsense.downloads import own_folder
 from picsense.errors import ModelError, require
 from picsense.generate.own import OwnGenerator
-from picsense.generate.pretrained import BEAM, PretrainedGenerator
+from picsense.generate.pretrained import T5, PretrainedGenerator, asks_for_gpu
+from picsense.generate.prompted import BEAM
 from picsense.generate.subwords import Subwords
 from picsense.models import MANIFEST, RECORD
 from picsense.models.manifest import arch_of
+from picsense.models.prompts import is_usual_t5
 from picsense.types import Generator
 
 if TYPE_CHECKING:
@@ -22,7 +25,8 @@ class LimitedGenerator(Generator, Protocol):
 
 
 class CaptionGenerator(LimitedGenerator, Protocol):
-    subwords: Subwords
+    @property
+    def subwords(self) -> Subwords: ...
 
 
 def load_generator(model: str, source: str, target: str, device: str) -> CaptionGenerator:
@@ -32,6 +36,11 @@ def load_generator(model: str, source: str, target: str, device: str) -> Caption
         from picsense.generate.trained import Ensemble
 
         return OwnGenerator(Ensemble([model], device, BEAM), model, source, target)
+    folder = own_folder(model)
+    if (is_usual_t5(model, folder) if folder else model == T5) and not asks_for_gpu(device):
+        from picsense.generate.t5 import T5Generator
+
+        return T5Generator(model, source, target)
     return PretrainedGenerator(model, source, target, device, quick=True)
 
 

@@ -1,6 +1,7 @@
 """The subword vocabularies of T5 and Marian models, read without transformers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -37,8 +38,14 @@ class T5Subwords(Subwords):
         self._tokenizer.no_padding()
 
     def encode(self, text: str) -> list[str]:
-        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
-        return [self._tokenizer.id_to_token(i) or "<unk>" for i in ids]
+        return self.pieces(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def pieces(self, numbers: Iterable[int]) -> list[str]:
+        return [self._tokenizer.id_to_token(number) or "<unk>" for number in numbers]
+
+    def numbers(self, pieces: Iterable[str]) -> list[int]:
+        """Of those that the vocabulary has."""
+        return [n for n in map(self._tokenizer.token_to_id, pieces) if n is not None]
 
 
 class SentencePieces(Subwords):

@@ -70,6 +70,12 @@ def built_in_entries() -> Iterator[Entry]:
         yield from _built_in_senses(word)
 
 
+def german_lemmas() -> set[str]:
+    """Each built-in sense's German noun, without the wait for every entry to be parsed."""
+    text = "\n".join(line for lines in _built_in_lines().values() for line in lines)
+    return set(re.findall(r"\| de: [mfn] (?:-, )*([^,;|\n]*[^,;|\s])", text))
+
+
 def read_entries(path: Path) -> list[Entry]:
     """The entries of a glossary. One that is repeated word for word counts once."""
     text = unicodedata.normalize("NFC", read_text(path)[0]).translate(_INVISIBLE)

@@ -16,6 +16,12 @@ def model_type(model: str, folder: Path) -> str:
     return str(kind)
 
 
+def is_usual_t5(model: str, folder: Path) -> bool:
+    """Whether it has the feed-forward layers of T5 or of T5 1.1."""
+    layers = _config(model, folder).get("feed_forward_proj", "relu")
+    return model_type(model, folder) == "t5" and layers in ("relu", "gated-gelu")
+
+
 def describe(model: str, folder: Path, tokenizer: Any) -> dict[str, Any]:
     """What `prompt` needs to know, in a form that can be kept as JSON."""
     if model_type(model, folder) == "marian":

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from picsense.lexicon.entry import Entry
-from picsense.lexicon.lexicon import built_in_entries
+from picsense.lexicon.lexicon import german_lemmas
 from picsense.senses.evidence import stems
 from picsense.text import english
 from picsense.text.inflection import fold
@@ -36,4 +36,4 @@ def _is_compound(noun: str, english_word: str, language: str) -> bool:
 
 @cache
 def _german() -> set[str]:
-    return {fold(entry.wordings["de"].noun.lemma) for entry in built_in_entries()}
+    return set(map(fold, german_lemmas()))

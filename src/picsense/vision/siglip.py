@@ -78,7 +78,7 @@ def picture_encoder() -> InferenceSession:
     import onnxruntime
 
     if _CUDA in onnxruntime.get_available_providers():
-        return onnx_session(converted(MODEL, "onnx", _export), [_CUDA])
+        return onnx_session(converted(MODEL, "onnx", _export), providers=[_CUDA])
     return onnx_session(converted(MODEL, "onnx-int8", _quantise))
 
 
