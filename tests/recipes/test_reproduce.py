@@ -36,7 +36,7 @@ def _data(data, monkeypatch):
     monkeypatch.setenv("PICSENSE_DATA", str(data))
 
 
-def test_quick_wmt18_makes_every_system_from_21_models(quick):
+def test_quick_wmt18_makes_every_system_from_22_models(quick):
     work, printed = quick
     results = work / "results" / "wmt18-quick"
     text_only = [f"{s}.en-{t}" for s in ("ensemble", "mfs", "lt") for t in ("de", "fr", "cs")]
@@ -51,7 +51,7 @@ def test_quick_wmt18_makes_every_system_from_21_models(quick):
     ]
     names = [f"{n}.test2016" for n in text_only + pictured] + [f"{n}.test2018" for n in text_only]
     assert {len(read_lines(results / f"{name}.txt")) for name in names} == {20}
-    assert len(re.findall(r" models/(?:cgru|augmented)\S+, in ", printed["wmt18"])) == 21
+    assert len(re.findall(r" models/(?:cgru|plain|augmented)\S+, in ", printed["wmt18"])) == 22
     first = next(read_nbest(results / "lists" / "ensemble.en-de.test2016.nbest.gz"))[0]
     assert {"F0", "F4"} <= first.features.keys()
     assert first.text == read_lines(results / "ensemble.en-de.test2016.txt")[0]
@@ -65,7 +65,7 @@ def test_quick_best_pools_every_models_candidates_and_reuses_the_cgrus(quick):
     work, printed = quick
     results = work / "results" / "best-quick"
     assert [len(read_lines(path)) for path in results.glob("*.test2018.txt")] == [20, 20]
-    assert "models/cgru" not in printed["best"]
+    assert "models/cgru.en-" not in printed["best"]
     judges = {"Transformers", "RightToLeft", "Students", "Cgrus", "Backward", "Words", "total"}
     for name, more in (("constrained", set()), ("unconstrained", {"T5"})):
         first = next(read_nbest(results / "lists" / f"{name}.en-de.val.nbest.gz"))

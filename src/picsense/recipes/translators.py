@@ -12,16 +12,21 @@ from picsense.recipes.recipe import Part, Recipe
 TARGETS = ("de", "fr", "cs")
 SEEDS = (1, 2, 3, 4, 5)
 
-_PLAIN_CGRU: dict[str, Any] = {
+PLAIN_CGRU: dict[str, Any] = {
     "sizes": {"width": 128, "hidden": 256},
     "learning_rate": 0.004,
     "dropout": 0.3,
     "batch": 2048,
     "weight_decay": 0.01,
 }
-"""Without the lexical path. The committed lists are from this network."""
+"""The paper's network, without the lexical path."""
 
-_CGRU_EPOCHS = {"de": 10, "fr": 12, "cs": 10, "en": 6}  # By target language.
+_CGRU: dict[str, dict[str, Any]] = {  # By target language.
+    "de": {},
+    "fr": PLAIN_CGRU | {"epochs": 12},
+    "cs": PLAIN_CGRU,
+    "en": {"epochs": 5},
+}
 _EPOCH_MINUTES = {"cgru": 0.75, "transformer": 4, "adapters": 35}
 _SEARCH_MINUTES = 2e-5  # For a sentence, a candidate and a model.
 
@@ -38,7 +43,7 @@ class Translators:
 
     def cgru(self, source: str, target: str, seed: int = 1) -> Path:
         name, text = f"cgru.{source}-{target}.{seed}", self.text(source, target)
-        return self.train(name, "cgru", text, epochs=_CGRU_EPOCHS[target], seed=seed)
+        return self.train(name, "cgru", text, **_CGRU[target], seed=seed)
 
     def ensemble(self, target: str) -> list[Path]:
         return [self.cgru("en", target, seed) for seed in SEEDS]
@@ -55,7 +60,6 @@ class Translators:
         """`size` is that of the text, in training sets. A `pretrained` model reads raw text."""
         recipe = self._recipe
         valid = [recipe.text(self._val, path.suffix[1:], not pretrained) for path in text]
-        changes = (_PLAIN_CGRU if arch == "cgru" else {}) | changes
         if recipe.quick:
             changes |= {"epochs": 1, "passes": 1, "vocabulary": 500, "sizes": None}
         settings = asdict(settings_for(arch, **changes))
