@@ -8,6 +8,7 @@ from picsense.formats.lines import read_lines
 from picsense.formats.nbest_table import TOTAL
 from picsense.generate.judges import Models
 from picsense.recipes.actions import write
+from picsense.text.form import Form
 from picsense.text.moses import TaskTokenizer
 from picsense.toolkit.reranking import Reranker, output_lines
 from picsense.toolkit.rescoring import rescore
@@ -35,7 +36,9 @@ def judge(
     output: Path, lists: Sequence[Path], source: Path, judges: Mapping[str, Models], target: str
 ) -> None:
     """Pool the lists, with each judge's score under its name."""
-    pooled = rescore(lists, source, list(judges.values()), target_language=target, threads=1)
+    form = Form(target, lowercased=True, tokenised=True, escaped=True)  # The references'.
+    models = list(judges.values())
+    pooled = rescore(lists, source, models, target_language=target, form=form, threads=1)
     for candidate in chain.from_iterable(pooled):
         scores = candidate.features
         named = {name: round(scores[f"M{i}"], 2) for i, name in enumerate(judges)}
