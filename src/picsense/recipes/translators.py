@@ -24,7 +24,7 @@ PLAIN_CGRU: dict[str, Any] = {
 _CGRU: dict[str, dict[str, Any]] = {  # By target language.
     "de": {},
     "fr": PLAIN_CGRU | {"epochs": 12},
-    "cs": PLAIN_CGRU,
+    "cs": {},
     "en": {"epochs": 5},
 }
 _EPOCH_MINUTES = {"cgru": 0.75, "transformer": 4, "adapters": 35}
