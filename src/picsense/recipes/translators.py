@@ -12,21 +12,7 @@ from picsense.recipes.recipe import Part, Recipe
 TARGETS = ("de", "fr", "cs")
 SEEDS = (1, 2, 3, 4, 5)
 
-PLAIN_CGRU: dict[str, Any] = {
-    "sizes": {"width": 128, "hidden": 256},
-    "learning_rate": 0.004,
-    "dropout": 0.3,
-    "batch": 2048,
-    "weight_decay": 0.01,
-}
-"""The paper's network, without the lexical path."""
-
-_CGRU: dict[str, dict[str, Any]] = {  # By target language.
-    "de": {},
-    "fr": PLAIN_CGRU | {"epochs": 12},
-    "cs": {},
-    "en": {"epochs": 5},
-}
+_BACKWARD_EPOCHS = 5
 _EPOCH_MINUTES = {"cgru": 0.75, "transformer": 4, "adapters": 35}
 _SEARCH_MINUTES = 2e-5  # For a sentence, a candidate and a model.
 
@@ -43,7 +29,8 @@ class Translators:
 
     def cgru(self, source: str, target: str, seed: int = 1) -> Path:
         name, text = f"cgru.{source}-{target}.{seed}", self.text(source, target)
-        return self.train(name, "cgru", text, **_CGRU[target], seed=seed)
+        epochs = _BACKWARD_EPOCHS if target == "en" else None
+        return self.train(name, "cgru", text, epochs=epochs, seed=seed)
 
     def ensemble(self, target: str) -> list[Path]:
         return [self.cgru("en", target, seed) for seed in SEEDS]

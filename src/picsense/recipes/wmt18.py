@@ -2,11 +2,21 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from picsense.recipes import actions, wmt18_actions
 from picsense.recipes.recipe import Part, Recipe
-from picsense.recipes.translators import PLAIN_CGRU, TARGETS, Translators
+from picsense.recipes.translators import TARGETS, Translators
 from picsense.recipes.wmt18_page import write_page
+
+_PLAIN: dict[str, Any] = {
+    "sizes": {"width": 128, "hidden": 256},
+    "learning_rate": 0.004,
+    "dropout": 0.3,
+    "batch": 2048,
+    "weight_decay": 0.01,
+}
+"""The paper's network, without the lexical path. Task 1b compares such models with each other."""
 
 _PLAIN_EPOCHS = {"cs": 10, "en": 6}  # By target language.
 _AUGMENTED_EPOCHS = 3  # Over four times the text.
@@ -75,9 +85,7 @@ class Wmt18:
 
     def _plain(self, source: str, target: str) -> Path:
         name, text = f"plain.{source}-{target}", self._translators.text(source, target)
-        return self._translators.train(
-            name, "cgru", text, epochs=_PLAIN_EPOCHS[target], **PLAIN_CGRU
-        )
+        return self._translators.train(name, "cgru", text, epochs=_PLAIN_EPOCHS[target], **_PLAIN)
 
     def _augmented(self) -> Path:
         """English to Czech, trained also on the other three languages put into English."""
@@ -93,7 +101,7 @@ class Wmt18:
             for language, parts in (("en", english), ("cs", czech))
         ]
         return self._translators.train(
-            "augmented.en-cs", "cgru", joined, len(english), epochs=_AUGMENTED_EPOCHS, **PLAIN_CGRU
+            "augmented.en-cs", "cgru", joined, len(english), epochs=_AUGMENTED_EPOCHS, **_PLAIN
         )
 
     def _lists(
