@@ -1,8 +1,8 @@
 """T5 as ONNX graphs in int8: the encoder, one step of the decoder, and heads that score pieces.
 
 Products run on a list of rows with no padding. For attention alone, `slots` lays the rows out by
-sentence, and `places` takes them back. Each row is quantised by its own peak, so that no sentence
-depends on its neighbours.
+sentence, and `places` takes them back. Each row is quantised by its own peak, so that a sentence's
+neighbours touch only its rounding.
 """
 
 from collections.abc import Mapping
