@@ -65,7 +65,8 @@ def test_quick_best_pools_every_models_candidates_and_reuses_the_cgrus(quick):
     work, printed = quick
     results = work / "results" / "best-quick"
     assert [len(read_lines(path)) for path in results.glob("*.test2018.txt")] == [20, 20]
-    assert "models/cgru.en-" not in printed["best"]
+    assert "models/cgru" not in printed["best"]
+    assert "models/plain" not in printed["best"]
     judges = {"Transformers", "RightToLeft", "Students", "Cgrus", "Backward", "Words", "total"}
     for name, more in (("constrained", set()), ("unconstrained", {"T5"})):
         first = next(read_nbest(results / "lists" / f"{name}.en-de.val.nbest.gz"))

@@ -53,7 +53,7 @@ class Best:
         self._shown: list[Path] = []
         for target in TARGETS:
             searchers = self._searchers(target)
-            judges = searchers | {"Backward": [self._translators.cgru(target, "en")]}
+            judges = searchers | {"Backward": [self._translators.plain(target, "en")]}
             pools = [
                 [self._search(name, target, part, models) for name, models in searchers.items()]
                 for part in self._parts
@@ -89,7 +89,7 @@ class Best:
         made = recipe.add(folder / f"taught.{target}", 20, actions.translate, described, teachers)
         sides = {"en": [english, english, described], target: [translated, translated, made]}
         if target == "de":  # The tag lets a model tell made English from real (Caswell 2019).
-            described, back = self._described("de"), [self._translators.cgru("de", "en")]
+            described, back = self._described("de"), [self._translators.plain("de", "en")]
             made = recipe.add(folder / "back.en", 4, actions.translate, described, back)
             tagged = recipe.add(folder / "back.tagged.en", 0, best_actions.tag, made, "2bt")
             sides["en"].append(tagged)

@@ -12,7 +12,16 @@ from picsense.recipes.recipe import Part, Recipe
 TARGETS = ("de", "fr", "cs")
 SEEDS = (1, 2, 3, 4, 5)
 
-_BACKWARD_EPOCHS = 5
+PLAIN: dict[str, Any] = {
+    "sizes": {"width": 128, "hidden": 256},
+    "learning_rate": 0.004,
+    "dropout": 0.3,
+    "batch": 2048,
+    "weight_decay": 0.01,
+}
+"""The paper's network, without the lexical path. Task 1b compares such models with each other."""
+
+_PLAIN_EPOCHS = {"cs": 10, "en": 6}  # By target language.
 _EPOCH_MINUTES = {"cgru": 0.75, "transformer": 4, "adapters": 35}
 _SEARCH_MINUTES = 2e-5  # For a sentence, a candidate and a model.
 
@@ -27,13 +36,13 @@ class Translators:
     def text(self, source: str, target: str) -> list[Path]:
         return [self._recipe.text(self._train, language) for language in (source, target)]
 
-    def cgru(self, source: str, target: str, seed: int = 1) -> Path:
-        name, text = f"cgru.{source}-{target}.{seed}", self.text(source, target)
-        epochs = _BACKWARD_EPOCHS if target == "en" else None
-        return self.train(name, "cgru", text, epochs=epochs, seed=seed)
+    def plain(self, source: str, target: str) -> Path:
+        name, text = f"plain.{source}-{target}", self.text(source, target)
+        return self.train(name, "cgru", text, epochs=_PLAIN_EPOCHS[target], **PLAIN)
 
     def ensemble(self, target: str) -> list[Path]:
-        return [self.cgru("en", target, seed) for seed in SEEDS]
+        text = self.text("en", target)
+        return [self.train(f"cgru.en-{target}.{seed}", "cgru", text, seed=seed) for seed in SEEDS]
 
     def train(
         self,

@@ -2,23 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from picsense.recipes import actions, wmt18_actions
 from picsense.recipes.recipe import Part, Recipe
-from picsense.recipes.translators import TARGETS, Translators
+from picsense.recipes.translators import PLAIN, TARGETS, Translators
 from picsense.recipes.wmt18_page import write_page
 
-_PLAIN: dict[str, Any] = {
-    "sizes": {"width": 128, "hidden": 256},
-    "learning_rate": 0.004,
-    "dropout": 0.3,
-    "batch": 2048,
-    "weight_decay": 0.01,
-}
-"""The paper's network, without the lexical path. Task 1b compares such models with each other."""
-
-_PLAIN_EPOCHS = {"cs": 10, "en": 6}  # By target language.
 _AUGMENTED_EPOCHS = 3  # Over four times the text.
 _LABELLED = ("test2016", "test2017flickr", "test2017mscoco")
 
@@ -62,7 +51,7 @@ class Wmt18:
 
     def _task1b(self) -> None:
         """Into Czech, from three sources."""
-        plain = {source: [self._plain(source, "cs")] for source in ("en", "de", "fr")}
+        plain = {source: [self._translators.plain(source, "cs")] for source in ("en", "de", "fr")}
         augmented = [self._augmented()]
         for part in (self._val, *self._tests):
             three = [self._lists("1b-baseline", s, "cs", part, plain[s]) for s in plain]
@@ -83,17 +72,13 @@ class Wmt18:
 
     # Translation models and their lists
 
-    def _plain(self, source: str, target: str) -> Path:
-        name, text = f"plain.{source}-{target}", self._translators.text(source, target)
-        return self._translators.train(name, "cgru", text, epochs=_PLAIN_EPOCHS[target], **_PLAIN)
-
     def _augmented(self) -> Path:
         """English to Czech, trained also on the other three languages put into English."""
         recipe = self._recipe
         english = [recipe.text(self._train, "en")]
         for source in TARGETS:
             output = recipe.work / "text" / f"train.from-{source}.en"
-            text, model = recipe.text(self._train, source), self._plain(source, "en")
+            text, model = recipe.text(self._train, source), self._translators.plain(source, "en")
             english.append(recipe.add(output, 0.8, actions.translate, text, [model]))
         czech = [recipe.text(self._train, "cs")] * len(english)
         joined = [
@@ -101,7 +86,7 @@ class Wmt18:
             for language, parts in (("en", english), ("cs", czech))
         ]
         return self._translators.train(
-            "augmented.en-cs", "cgru", joined, len(english), epochs=_AUGMENTED_EPOCHS, **_PLAIN
+            "augmented.en-cs", "cgru", joined, len(english), epochs=_AUGMENTED_EPOCHS, **PLAIN
         )
 
     def _lists(
