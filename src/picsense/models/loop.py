@@ -85,14 +85,16 @@ class Loop:
             self._run_epoch(on_update)
             on_epoch(self.progress.epochs)
         chosen = self.progress.best(self._settings.average)
-        self._updater.use(self._checkpoints.average(chosen))
-        if (bleu := self._validate()[1]) < chosen[0].valid_bleu:
-            chosen, bleu = chosen[:1], chosen[0].valid_bleu
+        bleu = best = chosen[0].valid_bleu
+        if len(chosen) > 1:
+            self._updater.use(self._checkpoints.average(chosen))
+            if (bleu := self._valid_bleu()) < best:
+                chosen, bleu = chosen[:1], best
         numbers = sorted(epoch.number for epoch in chosen)
         before = None
         if self._pretrained is not None:
             self._updater.use(self._pretrained)
-            before = self._validate()[1]
+            before = self._valid_bleu()
         result = Result(self.progress.epochs, numbers, bleu, before)
         return self._checkpoints.average(chosen), result
 
@@ -123,21 +125,23 @@ class Loop:
         progress = self.progress
         before = progress.epochs[-1].seconds if progress.epochs else 0
         speed = progress.pieces / (time.monotonic() - self._began - before)
-        measures = progress.loss / progress.pieces, *self._validate()
+        measures = progress.loss / progress.pieces, self._valid_loss(), self._valid_bleu()
         epoch = Epoch(len(progress.epochs) + 1, time.monotonic() - self._began, speed, *measures)
         self.progress = Progress([*progress.epochs, epoch])
         self._checkpoints.save_epoch(epoch, self._updater.weights)
         self._save()
 
-    def _validate(self) -> tuple[float, float]:
+    def _valid_loss(self) -> float:
         @torch.no_grad()
         def loss(batch: list[Pair]) -> float:
             return self._learner.loss(*self._learner.pad(batch), NO_DROPOUT, Loss()).item()
 
         batches = training_batches(self._valid, max(self._batch, CPU_BATCH), self._random())
-        total = sum(self._pool.map(loss, batches))
+        return sum(self._pool.map(loss, batches)) / _pieces(self._valid)
+
+    def _valid_bleu(self) -> float:
         texts = self._learner.translate([source for source, _ in self._valid], self._pool)
-        return total / _pieces(self._valid), self._bleu.corpus_score(texts, None).score
+        return float(self._bleu.corpus_score(texts, None).score)
 
     def _save(self) -> None:
         self._saved_at = time.monotonic()
