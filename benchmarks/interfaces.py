@@ -32,6 +32,8 @@ COMMANDS = (
     "nbest a.en --model phrase > phrase.nbest",
     "nbest a.en --model cgru > cgru.nbest",
     "rescore phrase.nbest --source a.en --model cgru > a.nbest",
+    "combine phrase.nbest cgru.nbest > combined.nbest",
+    "tune combined.nbest --ref a.de --tokenized --method risk --output weights",
     "tune a.nbest --ref a.de --tokenized --output weights",
     "rerank a.nbest --weights weights > output.de",
     "oracle a.nbest --ref a.de --tokenized",

@@ -3,6 +3,8 @@
 Weights are tuned on one half of the list and applied to the other, both ways round.
 """
 
+from itertools import product
+
 from corpora import DATA
 
 from picsense.formats.multi30k import Multi30k
@@ -13,6 +15,7 @@ from picsense.metrics.overlap import Bleu, Chrf
 from picsense.metrics.significance import paired_bootstrap
 from picsense.rank.mbr import MinimumRisk
 from picsense.rank.mira import Mira
+from picsense.rank.risk import Risk
 from picsense.rank.selectors import Weighted
 from picsense.types import Candidate
 
@@ -30,9 +33,9 @@ def main() -> None:
         for found in lists
     ]
     halves = {"the list's own score": [Weighted({TOTAL: 1})] * 2}
-    for metric in (bleu, meteor):
-        halves[f"weights tuned for {metric.name}"] = [
-            Weighted(Mira().tune(printed[other], references[other], metric).weights)
+    for tuner, metric in product((Mira(), Risk()), (bleu, meteor)):
+        halves[f"{type(tuner).__name__} for {metric.name}"] = [
+            Weighted(tuner.tune(printed[other], references[other], metric).weights)
             for other in (slice(500, None), slice(500))
         ]
     for metric in (chrf, bleu):

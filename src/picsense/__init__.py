@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from picsense.senses.learnt.extraction import extract_senses
     from picsense.senses.learnt.model import load_sense_model
     from picsense.senses.learnt.training import train_senses
+    from picsense.toolkit.combining import combine
     from picsense.toolkit.features import compare_features, extract_features
     from picsense.toolkit.oracle import oracle_file
     from picsense.toolkit.reranking import Reranker
@@ -44,6 +45,7 @@ __all__ = [
     "Scoring",
     "Translation",
     "Translator",
+    "combine",
     "compare_features",
     "extract_features",
     "extract_senses",
@@ -69,6 +71,7 @@ _HOMES = {
     "Scoring": "picsense.toolkit.settings",
     "Translation": "picsense.translation",
     "Translator": "picsense.translator",
+    "combine": "picsense.toolkit.combining",
     "compare_features": "picsense.toolkit.features",
     "extract_features": "picsense.toolkit.features",
     "extract_senses": "picsense.senses.learnt.extraction",

@@ -1,4 +1,4 @@
-"""`picsense tune`, `picsense rerank` and `picsense oracle`."""
+"""`picsense tune`, `picsense rerank`, `picsense combine` and `picsense oracle`."""
 
 import gc
 import json
@@ -6,6 +6,7 @@ import logging
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,6 +35,14 @@ _EVIDENCE = "Evidence from the source and the pictures"
 
 Nbest = Annotated[Path, Argument(metavar="NBEST", help="An n-best list, plain or gzipped.")]
 Format = Annotated[str | None, Option(help=_FORMATS, show_default="by its look")]
+Lists = Annotated[
+    list[Path], Argument(metavar="NBEST...", help="Lists for the same sentences, to pool.")
+]
+Formats = Annotated[list[str] | None, Option(help=f"{_FORMATS} Once, or once for each list.")]
+
+
+def _mira(help: str, min: int) -> Any:
+    return Option(help=help, min=min, rich_help_panel="MIRA")
 
 
 def _evidence(help: str, **options: Any) -> Any:
@@ -64,9 +73,10 @@ def tune(
     language: Language = None,
     format: Format = None,
     init: Annotated[Path | None, Option(help="Weights to start from.", show_default="0")] = None,
-    epochs: Annotated[int, Option(min=1, help="Passes over the list.")] = 60,
-    cap: Annotated[float, Option(min=0, help="The longest step: kbmira's C.")] = 0.01,
-    seed: Annotated[int, Option(min=0, help="For the order of the sentences.")] = 0,
+    method: Annotated[str, Option(help="mira, or risk for the best expected score.")] = "mira",
+    epochs: Annotated[int, _mira("Passes over the list.", min=1)] = 60,
+    cap: Annotated[float, _mira("The longest step: kbmira's C.", min=0)] = 0.01,
+    seed: Annotated[int, _mira("For the order of the sentences.", min=0)] = 0,
     source: Source = None,
     images: Images = None,
     image_folder: ImageFolder = None,
@@ -80,7 +90,7 @@ def tune(
     modules: Modules = None,
     norm: Norm = None,
 ) -> None:
-    """Tune the weights of a list's features with k-best batch MIRA."""
+    """Tune the weights of a list's features, by default with k-best batch MIRA."""
     gc.disable()  # Collections would take a fifth of the run, to walk Numba's modules over again.
     from picsense.rank.mira import Mira
     from picsense.toolkit.settings import TITLES, Scoring
@@ -94,6 +104,7 @@ def tune(
         metric=metric,
         format=format,
         initial=init,
+        method=method,
         mira=Mira(epochs, cap, seed=seed),
         source=source,
         images=images,
@@ -106,17 +117,17 @@ def tune(
     )
     gc.freeze()  # And so would the last one, on exit.
     print(f"{TITLES[metric.lower()]} {tuned.score:.2f}, from {tuned.scores[0]:.2f}")
-    if tuned.epoch:
+    if not tuned.epoch:
+        log.warning("Wrote %s, with the initial weights: no others did better.", output)
+    elif method.lower() == "mira":
         log.info("Wrote %s, with the weights of epoch %d.", output, tuned.epoch)
     else:
-        log.warning("Wrote %s, with the initial weights: no epoch did better.", output)
+        log.info("Wrote %s.", output)
 
 
 @app.command()
 def rerank(
-    nbest: Annotated[
-        list[Path], Argument(metavar="NBEST...", help="Lists for the same sentences, to pool.")
-    ],
+    nbest: Lists,
     weights: Annotated[Path | None, Option(help="From picsense tune, Moses or kbmira.")] = None,
     selector: Annotated[
         Path | None, Option(metavar="DIR", help="A forest or an RNN from train-selector.")
@@ -128,9 +139,7 @@ def rerank(
             show_default="score, or as the options imply",
         ),
     ] = None,
-    format: Annotated[
-        list[str] | None, Option(help=f"{_FORMATS} Once, or once for each list.")
-    ] = None,
+    format: Formats = None,
     sentences: Annotated[
         int | None, Option(min=1, help="How many there are, if a list may lack the last ones.")
     ] = None,
@@ -174,8 +183,28 @@ def rerank(
         sense_model=sense_model,
         words=words,
     )
-    lines = output_lines(reranker.rerank(nbest, format or (), sentences), whole)
-    # Held back until the end, so that a broken list leaves no output that looks whole.
+    _print_whole(output_lines(reranker.rerank(nbest, format or (), sentences), whole))
+
+
+@app.command()
+def combine(
+    nbest: Lists,
+    language: Annotated[
+        str | None, Option("--lang", help="The lists' language, if only some are tokenised.")
+    ] = None,
+    format: Formats = None,
+    depth: Annotated[int, Option(min=1, help="How many candidates of each list.")] = 30,
+) -> None:
+    """Pool several systems' lists, with each one's agreement as features for tune and rerank."""
+    from picsense.toolkit import combining
+    from picsense.toolkit.reranking import output_lines
+
+    pooled = combining.combine(nbest, language=language, formats=format or (), depth=depth)
+    _print_whole(output_lines(pooled, whole=True))
+
+
+def _print_whole(lines: Iterable[str]) -> None:
+    """Held back until the end, so that a broken list leaves no output that looks whole."""
     with tempfile.SpooledTemporaryFile(1 << 20, "w+", encoding="utf-8", newline="") as held:
         for line in lines:
             held.write(f"{line}\n")

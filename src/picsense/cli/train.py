@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from picsense.cli.lists import Format
+from picsense.cli.lists import Format, Lists
 from picsense.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -171,9 +171,7 @@ def nbest(
 
 @app.command()
 def rescore(
-    nbest: Annotated[
-        list[Path], Argument(metavar="NBEST...", help="Lists for the same sentences, to pool.")
-    ],
+    nbest: Lists,
     source: Annotated[Path, Option(help="What they translate, a sentence a line.")],
     model: Annotated[
         list[str], Option(help="A network's folder, or a T5 or Marian model. May be repeated.")

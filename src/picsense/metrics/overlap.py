@@ -42,12 +42,16 @@ class Bleu(Metric):
         return np.where(matches[..., 0] > 0, 100 * np.exp(mean + brevity), 0.0)
 
     def pairwise(self, texts: Sequence[str]) -> Floats:
+        return self.segment_score(self.pairwise_statistics(texts))
+
+    def pairwise_statistics(self, texts: Sequence[str]) -> Floats:
+        """Of each text (rows) with each text as its reference (columns)."""
         words = self._words(texts)
         statistics = np.empty((len(texts), len(texts), 10))
         statistics[..., 0], statistics[..., 1] = words.lengths[:, None], words.lengths
         statistics[..., 2:6] = pairwise_matches(words, self.ORDER)
         statistics[..., 6:] = words.totals(self.ORDER)[:, None]
-        return self.segment_score(statistics)
+        return statistics
 
     def _statistics(
         self, lists: Sequence[Sequence[str]], references: Sequence[Sequence[str]]

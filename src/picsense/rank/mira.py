@@ -1,42 +1,23 @@
 """k-best batch MIRA (Cherry and Foster 2012)."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.errors import InputError, require
-from picsense.formats.nbest_table import Features, Floats, Integers, NbestTable, starts_of
-from picsense.metrics.base import Metric, References
+from picsense.errors import require
+from picsense.formats.nbest_table import Features, Floats, Integers, starts_of
 from picsense.metrics.meteor.metric import Meteor
 from picsense.rank.measured import MeasuredList
-from picsense.types import Candidate
+from picsense.rank.tuners import Tuner
 
 if TYPE_CHECKING:
     from picsense.rank.mira_steps import Problem
 
 
 @dataclass(frozen=True)
-class Tuned:
-    weights: dict[str, float]
-    """For `Weighted`."""
-    scores: list[float]
-    """On the tuning set: under the initial weights, and then after each epoch."""
-
-    @property
-    def score(self) -> float:
-        return max(self.scores)
-
-    @property
-    def epoch(self) -> int:
-        """The one that gave the weights, or 0 if none beat the initial ones."""
-        return self.scores.index(self.score)
-
-
-@dataclass(frozen=True)
-class Mira:
+class Mira(Tuner):
     """With the defaults of Moses' kbmira. O(epochs × feature values that are present).
 
     `cap` bounds a step, and `decay` fades the background corpus that each sentence is scored with.
@@ -48,30 +29,17 @@ class Mira:
     decay: float = 0.999
     seed: int | None = 0
 
-    def tune(
-        self,
-        lists: NbestTable | Sequence[Sequence[Candidate]],
-        references: References,
-        metric: Metric,
-        initial: Mapping[str, float] | None = None,
-    ) -> Tuned:
-        """A weight for each feature, so that the top candidates score best in BLEU or METEOR."""
-        table = lists if isinstance(lists, NbestTable) else NbestTable.from_candidates(lists)
-        return self.fit(MeasuredList.of(table, references, metric), initial)
-
-    def fit(self, measured: MeasuredList, initial: Mapping[str, float] | None = None) -> Tuned:
-        """As `tune`, for a list that is measured already."""
+    def _search(self, measured: MeasuredList, weights: Floats) -> tuple[Floats, list[float]]:
         require("lists", "numba")
         from picsense.rank.mira_steps import choose, train_epoch
 
-        problem, names = _problem(measured), measured.table.features.names
+        problem = _problem(measured)
         chosen = np.empty(len(problem.lists) - 1, np.intp)
 
         def score(weights: Floats) -> float:
             choose(problem, weights, chosen)
             return measured.score(chosen)
 
-        weights = np.array([(initial or {}).get(name, 0.0) for name in names], float)
         best, scores = weights.copy(), [score(weights)]
         lag, background, updates = np.zeros_like(weights), np.ones(problem.statistics.shape[1]), 0
         order, generator = np.arange(len(problem.lists) - 1), np.random.default_rng(self.seed)
@@ -85,21 +53,13 @@ class Mira:
             scores.append(score(averaged))
             if scores[-1] > max(scores[:-1]):
                 best = averaged
-        return Tuned(dict(zip(names, best.tolist(), strict=True)), scores)
-
-
-def check_metric(name: str) -> None:
-    if name not in ("bleu", "meteor"):
-        raise InputError(f"MIRA tunes for bleu or meteor, not for {name}")
+        return best, scores
 
 
 def _problem(measured: MeasuredList) -> Problem:
     from picsense.rank.mira_steps import Problem
 
     table, metric, features = measured.table, measured.metric, measured.table.features
-    check_metric(metric.name)
-    if not features.names:
-        raise InputError("the candidates have no features to tune")
     rows = np.flatnonzero(table.may_win)
     # No weights could set a candidate before an earlier one with the same features.
     firsts = _first_alike(_fingerprints(features)[rows], table.sentences[rows])

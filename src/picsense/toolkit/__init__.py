@@ -1,1 +1,1 @@
-"""The work behind the commands for any system's output: score, tune, rerank and oracle."""
+"""The work behind the commands for any system's output: score, tune, rerank, combine, oracle."""

@@ -1,14 +1,12 @@
 """Re-ranking: the pipeline with files for its generator."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, repeat, zip_longest
+from itertools import chain
 from pathlib import Path
 
-from picsense.errors import InputError
 from picsense.formats.lines import check_counts
-from picsense.formats.nbest import count_sentences, log_probability, moses_lines, read_nbest
+from picsense.formats.nbest import count_sentences, log_probability, moses_lines
 from picsense.formats.nbest_table import TOTAL
 from picsense.formats.weights import read_weights
 from picsense.rank.classes import NETWORK
@@ -23,11 +21,10 @@ from picsense.toolkit.evidence import (
     sense_evidence,
 )
 from picsense.toolkit.inputs import Inputs, Sentences, refuse
+from picsense.toolkit.pooling import side_by_side, with_formats
 from picsense.toolkit.settings import Scoring
 from picsense.toolkit.weighting import ByScore, ByWeights
 from picsense.types import Candidate, Selector
-
-log = logging.getLogger(__name__)
 
 METHODS = ("score", "weights", "wmt18", "consensus", "mbr", "selector")
 
@@ -59,11 +56,7 @@ class Reranker(Inputs):
         list may lack the last ones. Under weights, the feature `total` becomes the weighted sum.
         """
         method = self._method(len(lists))
-        if len(formats) not in (0, 1, len(lists)):
-            raise InputError(f"give --format once, or once for each of the {len(lists)} lists")
-        files = list(
-            zip(lists, chain(formats, repeat(formats[0] if formats else None)), strict=False)
-        )
+        files = with_formats(lists, formats)
         weights = ByWeights(read_weights(self.weights)) if self.weights else None
         given = Sentences(self)
         evidence, draft, final = self._plan(method, weights, given)
@@ -72,7 +65,8 @@ class Reranker(Inputs):
         if (self.source or self.images) and not sentences:  # Refuse before the models have run.
             counts |= {str(p): count_sentences(p, f) for p, f in files if p.is_file()}
         check_counts(counts)
-        ranked = _side_by_side(files, counts, pad=bool(sentences))
+        found = side_by_side(files, counts, pad=bool(sentences))
+        ranked: Iterator[list[Candidate]] = (list(chain(*each)) for each in found)
         if weights:
             ranked = weights.expect(evidence, ranked)
         for each in evidence:
@@ -143,24 +137,3 @@ def output_lines(ranked: Iterable[Sequence[Candidate]], whole: bool = False) -> 
             yield from moses_lines(index, candidates, lambda c: c.features[TOTAL])
         else:
             yield candidates[0].text if candidates else ""
-
-
-def _side_by_side(
-    files: Sequence[tuple[Path, str | None]], expected: dict[str, int], pad: bool
-) -> Iterator[list[Candidate]]:
-    """Each sentence's candidates, list after list. All lists have to end together."""
-    streams = [read_nbest(path, format, f"{i}:{path}") for i, (path, format) in enumerate(files, 1)]
-    limit = min(expected.values(), default=None)
-    counts = [0] * len(files)
-    for index, parts in enumerate(zip_longest(*streams)):
-        counts = [count + (part is not None) for count, part in zip(counts, parts, strict=True)]
-        if (limit is None or index < limit) and (pad or None not in parts):
-            yield list(chain.from_iterable(filter(None, parts)))
-    found = {str(path): count for (path, _), count in zip(files, counts, strict=True)}
-    if pad and limit:
-        for name, count in found.items():
-            if count < limit:
-                log.warning("%s has no candidates after line %d of the source.", name, count)
-                found[name] = limit
-        yield from ([] for _ in range(limit - max(counts)))
-    check_counts(expected | found)

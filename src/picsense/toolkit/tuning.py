@@ -5,10 +5,13 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from picsense.errors import InputError
 from picsense.formats.lines import check_counts
 from picsense.formats.nbest_table import TOTAL, NbestTable
 from picsense.formats.weights import read_weights, write_weights
-from picsense.rank.mira import Mira, Tuned, check_metric
+from picsense.rank.mira import Mira
+from picsense.rank.risk import Risk
+from picsense.rank.tuners import Tuned, check_metric
 from picsense.toolkit.evidence import Evidence, class_evidence, kind_of, sense_evidence
 from picsense.toolkit.inputs import Inputs, Sentences
 from picsense.toolkit.settings import Scoring, check_output, measure_list
@@ -25,6 +28,7 @@ def tune_file(
     metric: str = "bleu",
     format: str | None = None,
     initial: Path | None = None,
+    method: str = "mira",
     mira: Mira | None = None,
     source: Path | None = None,
     images: Path | None = None,
@@ -37,9 +41,13 @@ def tune_file(
 ) -> Tuned:
     """Tune for bleu or meteor, from the weights in `initial` or from zeros, and write `output`.
 
-    The arguments from `source` on are those of `Inputs`, and add features as in `Reranker`.
+    `method` is mira, with the settings in `mira`, or risk. The arguments from `source` on are
+    those of `Inputs`, and add features as in `Reranker`.
     """
     check_metric(metric.lower())
+    tuners = {"mira": mira or Mira(), "risk": Risk()}
+    if method.lower() not in tuners:
+        raise InputError(f"{method} is no method of tuning. Choose from {', '.join(tuners)}")
     scoring = scoring or Scoring()
     inputs = Inputs(
         source=source,
@@ -70,7 +78,7 @@ def tune_file(
     if evidence:
         measured = replace(measured, table=_with_evidence(measured.table, evidence, given))
         given.warn_of_problems()
-    tuned = (mira or Mira()).fit(measured, weights)
+    tuned = tuners[method.lower()].fit(measured, weights)
     if output:
         write_weights(output, tuned.weights, senses.origin if senses else "")
     return tuned
