@@ -44,5 +44,20 @@ def test_the_total_is_best_for_the_text_between_the_others():
     assert max(agreed(lists, BLEU), key=lambda c: c.features["total"]).text == "a b c d e f"
 
 
+def test_a_splice_takes_the_part_of_each_text_that_others_agree_with():
+    lists = [["a b c and x y z"], ["p q r and d e f"], ["a b c , d e f"]]
+    plain, spliced = agreed(lists, BLEU), agreed(lists, BLEU, splice=True)
+    assert spliced[:3] == plain
+    assert {c.text for c in spliced[3:]} == {"a b c and d e f", "p q r and x y z"}
+    votes = {c.text: sum(c.features[f"Words{i}"] for i in range(3)) for c in spliced}
+    assert max(votes, key=votes.get) == "a b c and d e f"
+
+
+def test_splices_are_limited():
+    generator = random.Random(0)
+    lists = [[" ".join(generator.choices("abc", k=40))] for _ in range(10)]
+    assert len(agreed(lists, BLEU, splice=True)) == 210
+
+
 def test_without_texts_there_are_no_candidates():
     assert agreed([[], []], BLEU) == []

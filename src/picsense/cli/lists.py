@@ -194,12 +194,17 @@ def combine(
     ] = None,
     format: Formats = None,
     depth: Annotated[int, Option(min=1, help="How many candidates of each list.")] = 30,
+    splice: Annotated[
+        bool, Option("--splice", help="Add texts that start as one candidate and end as another.")
+    ] = False,
 ) -> None:
     """Pool several systems' lists, with each one's agreement as features for tune and rerank."""
     from picsense.toolkit import combining
     from picsense.toolkit.reranking import output_lines
 
-    pooled = combining.combine(nbest, language=language, formats=format or (), depth=depth)
+    pooled = combining.combine(
+        nbest, language=language, formats=format or (), depth=depth, splice=splice
+    )
     _print_whole(output_lines(pooled, whole=True))
 
 

@@ -27,11 +27,12 @@ def combine(
     language: str | None = None,
     formats: Sequence[str] = (),
     depth: int = DEPTH,
+    splice: bool = False,
 ) -> Iterator[list[Candidate]]:
     """Each sentence's distinct candidates from the `depth` best of each list, in flat memory.
 
-    They have the features of `agreed`. They are lower-cased if any list is, and tokenised if any
-    list is, which for the other lists needs the `language`.
+    `agreed` has their features, and what `splice` adds. They are lower-cased if any list is, and
+    tokenised if any list is, which for the other lists needs the `language`.
     """
     if not 1 <= depth * len(lists) <= MOST_POOLED:
         raise InputError(
@@ -52,7 +53,8 @@ def combine(
     bleu = Bleu(common.tokenised, code or "")
     for found in chain(head, sentences):
         own = zip(found, forms, strict=True)
-        yield agreed([[_into(common, form, text) for text in texts] for texts, form in own], bleu)
+        alike = [[_into(common, form, text) for text in texts] for texts, form in own]
+        yield agreed(alike, bleu, splice)
 
 
 def _best(candidates: Sequence[Candidate], depth: int) -> list[str]:
