@@ -10,6 +10,7 @@ from picsense.metrics.meteor.metric import Meteor
 from picsense.metrics.overlap import Bleu, Chrf
 from picsense.rank.measured import MeasuredList
 from picsense.rank.mira import Mira
+from picsense.rank.risk import Risk
 from picsense.rank.selectors import Weighted
 from picsense.types import Candidate
 
@@ -51,8 +52,9 @@ def test_every_seed_reaches_the_score_of_moses_and_repeats_itself(measured):
 
 
 @pytest.mark.parametrize("metric", [BLEU, Meteor("de")], ids=["bleu", "meteor"])
-def test_it_gains_on_a_half_that_it_was_not_tuned_on(lists, references, metric):
-    tuned = Mira().tune(lists[:500], references[:500], metric)
+@pytest.mark.parametrize("tuner", [Mira(), Risk()], ids=["mira", "risk"])
+def test_it_gains_on_a_half_that_it_was_not_tuned_on(lists, references, metric, tuner):
+    tuned = tuner.tune(lists[:500], references[:500], metric)
     before, after = (
         metric.corpus_score(choices(weights, lists[500:]), references[500:])
         for weights in ({"total": 1}, tuned.weights)

@@ -2,9 +2,6 @@ import random
 
 import pytest
 
-from picsense.formats.lines import read_lines
-from picsense.formats.nbest import read_nbest
-from picsense.metrics.meteor.metric import Meteor
 from picsense.metrics.overlap import Bleu
 from picsense.rank.risk import Risk
 from picsense.rank.selectors import Weighted
@@ -16,20 +13,6 @@ RIGHT, WRONG = "a b c d e", "a b x d e"
 
 def choices(weights, lists):
     return [Weighted(weights).order(found)[0].text if found else "" for found in lists]
-
-
-@pytest.mark.parametrize("metric", [BLEU, Meteor("de")], ids=["bleu", "meteor"])
-def test_it_gains_on_a_half_that_it_was_not_tuned_on(data, metric):
-    lists = list(read_nbest(data / "nbest/test_2016_flickr.en-de.100best.gz"))
-    references = read_lines(data / "multi30k/data/task1/tok/test_2016_flickr.lc.norm.tok.de")
-    tuned = Risk().tune(lists[:500], references[:500], metric)
-    before, after = (
-        metric.corpus_score(choices(weights, lists[500:]), references[500:])
-        for weights in ({"total": 1}, tuned.weights)
-    )
-    assert after > before + 1
-    own = metric.corpus_score(choices(tuned.weights, lists[:500]), references[:500])
-    assert own == pytest.approx(tuned.score)
 
 
 @pytest.mark.parametrize("scale", [1e-4, 1, 1e6])

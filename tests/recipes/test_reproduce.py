@@ -10,7 +10,6 @@ import picsense
 from picsense.formats.lines import read_lines
 from picsense.formats.nbest import read_nbest
 from picsense.formats.vectors import read_vectors, write_vectors
-from picsense.recipes import best_page
 from picsense.recipes.pages import Comparison
 from picsense.recipes.wmt18_actions import shuffle
 
@@ -61,36 +60,32 @@ def test_quick_wmt18_makes_every_system_from_22_models(quick):
     assert "Time left" in printed["wmt18"]
 
 
-def test_quick_best_pools_every_models_candidates_and_reuses_the_cgrus(quick):
+def test_quick_best_builds_on_wmt18s_lists_and_learns_whom_to_trust(quick):
     work, printed = quick
     results = work / "results" / "best-quick"
     assert [len(read_lines(path)) for path in results.glob("*.test2018.txt")] == [20, 20]
     assert "models/cgru" not in printed["best"]
-    assert "models/plain" not in printed["best"]
-    judges = {"Transformers", "RightToLeft", "Students", "Cgrus", "Backward", "Words", "total"}
-    for name, more in (("constrained", set()), ("unconstrained", {"T5"})):
-        first = next(read_nbest(results / "lists" / f"{name}.en-de.val.nbest.gz"))
-        assert first[0].features.keys() == judges | more
+    assert "lists/ensemble" not in printed["best"]
     # The quick networks have learnt next to nothing, and the tuning has to find that out.
     reference = work / "wmt18-quick" / "text" / "test2016.de"
     outputs = {n: results / f"{n}.en-de.test2016.txt" for n in ("constrained", "unconstrained")}
-    assert Comparison(outputs, reference, "de").gain("unconstrained", "constrained", "bleu")[0] > 10
+    outputs["ensemble"] = work / "results" / "wmt18-quick" / "ensemble.en-de.test2016.txt"
+    found = Comparison(outputs, reference, "de")
+    assert found.gain("constrained", "ensemble", "bleu")[0] > 10
+    assert found.gain("unconstrained", "constrained", "bleu")[0] > 3
 
 
-def test_the_best_page_gives_each_systems_lead(quick, tmp_path):
-    """The German results stand for every language."""
-    work, targets = quick[0], ("de", "fr", "cs")
-    german = (work / "results" / "best-quick").rglob("*.en-de.*")
-    results = {path.name.replace("-de", f"-{t}"): path for path in german for t in targets}
-    references = {
-        f"{test}.{t}": results[f"unconstrained.en-de.{test}.txt"]
-        for test in ("test2016", "test2018")
-        for t in targets
-    }
-    best_page.write_page(tmp_path / "page.md", results, references, quick=True)
-    page = (tmp_path / "page.md").read_text()
-    assert "| unconstrained | en-de | 100.00 *(38.5)* | +61.5 |" in page
-    assert "| `Transformers` | `RightToLeft` | `Students` | `Cgrus` | `T5` |" in page
+def test_the_best_systems_follow_from_the_committed_lists_without_models(tmp_path):
+    shutil.copytree(ROOT / "results", tmp_path / "results")
+    output = tmp_path / "results" / "best" / "unconstrained.en-fr.test2018.txt"
+    before = output.read_text()
+    output.unlink()
+    steps = picsense.reproduce("best", output=tmp_path, work=tmp_path, only=[output.name], jobs=1)
+    assert [step.name for step in steps] == [
+        "lists/unconstrained.en-fr.test2018.nbest",
+        output.name,
+    ]
+    assert output.read_text() == before
 
 
 @pytest.mark.parametrize("pair", ["en-de", "de-en"])
@@ -123,9 +118,9 @@ def test_a_reranker_runs_from_the_lists_without_translation_models(quick, tmp_pa
     assert output.read_text() == before
 
 
-@pytest.mark.parametrize("name", ["wmt18", "wmt16"])
+@pytest.mark.parametrize("name", ["wmt18", "wmt16", "best"])
 def test_the_committed_page_follows_from_the_committed_results(name, tmp_path):
-    shutil.copytree(ROOT / "results" / name, tmp_path / "results" / name)
+    shutil.copytree(ROOT / "results", tmp_path / "results")
     places = {"output": tmp_path, "work": tmp_path / "work"}
     due = picsense.reproduce(name, dry_run=True, **places)
     assert [step.name for step in due if not step.name.startswith("text/")] == [f"{name}.md"]

@@ -80,6 +80,22 @@ def test_a_result_follows_another_by_way_of_the_work_folder(tmp_path, toys):
     assert (tmp_path / "results" / "output").read_text() == "l"
 
 
+def test_a_recipe_shares_the_results_of_its_basis(recipe, tmp_path, toys):
+    def build():
+        steps = Steps(tmp_path / "more", tmp_path / "work", basis=tmp_path / "results")
+        model = steps.add(steps.work / "model", 9, toys.join, tmp_path / "corpus", "1")
+        nbest = steps.add(steps.basis / "list", 1, toys.join, model)
+        steps.add(steps.results / "better", 1, toys.join, nbest, "+")
+        return steps
+
+    assert run(build()) == ["model", "list", "better"]
+    assert run(recipe()) == ["tagger", "output", "page"]
+    shutil.rmtree(tmp_path / "work")
+    (tmp_path / "results" / "list").write_text("mine")
+    assert run(build()) == ["better"]
+    assert (tmp_path / "more" / "better").read_text() == "mine+"
+
+
 def test_only_runs_what_the_named_steps_need(recipe):
     assert run(recipe(), "l*") == ["model", "list"]
     with pytest.raises(InputError, match=r"no step matches 'lst'"):

@@ -59,10 +59,8 @@ def train(
     training.train(settings, source, target, valid_source, valid_target, output, threads=1, **more)
 
 
-def search(
-    output: Path, source: Path, models: Sequence[Path], n: int, target: str | None = None
-) -> None:
-    lists = nbest_lists(read_lines(source), models, n, target=target, threads=1)
+def search(output: Path, source: Path, models: Sequence[Path], n: int) -> None:
+    lists = nbest_lists(read_lines(source), models, n, threads=1)
     write(output, output_lines(lists, whole=True))
 
 

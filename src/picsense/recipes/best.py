@@ -1,152 +1,111 @@
-"""Our best systems for WMT18's Task 1: many models' candidates, judged by all of the models."""
+"""Our best systems for WMT18's Task 1: unlike systems, whose lists vote on each other's texts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from picsense.generate.pretrained import T5, T5_TARGETS
 from picsense.recipes import actions, best_actions
 from picsense.recipes.best_page import write_page
-from picsense.recipes.recipe import Part, Recipe
+from picsense.recipes.recipe import Recipe
 from picsense.recipes.translators import TARGETS, Translators
+from picsense.recipes.wmt18_lists import Wmt18Lists
 
-_TRANSFORMER: dict[str, Any] = {
-    "sizes": {"width": 256, "hidden": 1024, "layers": 4, "heads": 4},
-    "epochs": 10,
-    "passes": 4,
-    "learning_rate": 0.002,
-    "dropout": 0.3,
-    "weight_decay": 0.1,
-    "consistency": 5.0,
-    "average": 2,
-}
-_ON_MORE_TEXT = _TRANSFORMER | {
-    "learning_rate": 0.003,
-    "dropout": 0.2,
-    "batch": 8192,
-    "consistency": 3.0,
-    "passes": 1,
-}
-_MEMBERS = {"Transformers": 2, "RightToLeft": 1, "Students": 1}
-_ADAPTERS: dict[str, Any] = {
-    "sizes": {"rank": 64},
-    "epochs": 4,
-    "batch": 3072,
-    "dropout": 0.1,
-    "weight_decay": 0.1,
-}
-_QUICK_T5 = "google-t5/t5-small"
-_QUICK_ROWS = 10  # For T5, and of the descriptions.
+_T5_STRIDE = {"de": 5, "fr": 2}  # It learns from every so many training captions.
+_T5_VALIDATION = 200  # Captions. With one epoch, they choose nothing.
+_QUICK_T5, _QUICK_T5_ROWS = "google-t5/t5-small", 10
 
-Judges = dict[str, list[Path]]
-"""Each feature's model, or the networks whose mean it is."""
+Members = dict[str, list[Path]]
+"""Each system's list for each part."""
 
 
 class Best:
     def __init__(self, recipe: Recipe, page: Path) -> None:
         self._recipe, self._translators = recipe, Translators(recipe)
-        self._train = recipe.part("train")
-        self._beam = 2 if recipe.quick else 8
-        if recipe.quick:
-            self._train = self._train.subset("few", range(_QUICK_ROWS))
         self._parts = [recipe.part(split) for split in ("val", "test2016", "test2018")]
-        self._shown: list[Path] = []
+        systems: dict[str, Members] = {}
         for target in TARGETS:
-            searchers = self._searchers(target)
-            judges = searchers | {"Backward": [self._translators.plain(target, "en")]}
-            pools = [
-                [self._search(name, target, part, models) for name, models in searchers.items()]
-                for part in self._parts
-            ]
-            lists, weights = self._system("constrained", target, pools, judges)
+            members = systems[f"constrained.en-{target}"] = self._constrained(target)
             if target in T5_TARGETS:
-                self._unconstrained(target, lists, weights, judges)
+                systems[f"unconstrained.en-{target}"] = members | {"t5": self._t5(target)}
+        outputs = {name: self._combine(name, members) for name, members in systems.items()}
         references = recipe.references(self._parts, TARGETS)
-        shown = {path.name: path for path in self._shown}
-        recipe.add(page, 0.3, write_page, shown, references, recipe.quick)
+        recipe.add(page, 0.3, write_page, systems, outputs, references, recipe.quick)
 
-    def _searchers(self, target: str) -> Judges:
-        plain = self._translators.text("en", target), 1
-        teams = {
-            "Transformers": (*plain, _TRANSFORMER),
-            "RightToLeft": (*plain, _TRANSFORMER | {"right_to_left": True}),
-            "Students": (self._more_text(target), 6, _ON_MORE_TEXT),
+    def _constrained(self, target: str) -> Members:
+        wmt18, parts = Wmt18Lists(self._recipe), self._parts
+        members = {
+            "ensemble": [wmt18.ensemble(target, part) for part in parts],
+            "phrase": self._phrase(target),
+            "right-to-left": self._right_to_left(target),
         }
-        train = self._translators.train
-        return {
-            name: [
-                train(f"{name.lower()}.en-{target}.{n}", "transformer", text, size, **own, seed=n)
-                for n in range(1, _MEMBERS[name] + 1)
-            ]
-            for name, (text, size, own) in teams.items()
-        } | {"Cgrus": self._translators.ensemble(target)}
+        if target == "cs":
+            members["1b-baseline"] = [wmt18.baseline("en", part) for part in parts]
+            members["1b-augmented"] = [wmt18.augmented(part) for part in parts]
+        return members
 
-    def _more_text(self, target: str) -> list[Path]:
-        """The training text twice, and Task 2's descriptions with the CGRUs' translations."""
-        recipe, folder = self._recipe, self._recipe.work / "text"
-        english, translated = self._translators.text("en", target)
-        described, teachers = self._described("en"), self._translators.ensemble(target)
-        made = recipe.add(folder / f"taught.{target}", 20, actions.translate, described, teachers)
-        sides = {"en": [english, english, described], target: [translated, translated, made]}
-        if target == "de":  # The tag lets a model tell made English from real (Caswell 2019).
-            described, back = self._described("de"), [self._translators.plain("de", "en")]
-            made = recipe.add(folder / "back.en", 4, actions.translate, described, back)
-            tagged = recipe.add(folder / "back.tagged.en", 0, best_actions.tag, made, "2bt")
-            sides["en"].append(tagged)
-            sides["de"].append(described)
-        return [
-            recipe.add(folder / f"more.en-{target}.{language}", 0, actions.join_lines, parts)
-            for language, parts in sides.items()
-        ]
+    def _phrase(self, target: str) -> list[Path]:
+        recipe, train = self._recipe, self._recipe.part("train")
+        model = self._translators.phrase("en", target, train, described=target == "de")
+        sources = [recipe.text(part, "en") for part in self._parts]
+        return self._lists(model, target, sources, depth=30, minutes=0.2)
 
-    def _described(self, language: str) -> Path:
-        recipe, train = self._recipe, self._train
-        files = recipe.corpus.description_paths(language), recipe.corpus.path("train", language)
-        output = recipe.work / "text" / f"described.{language}"
-        return recipe.add(output, 0.5, best_actions.describe, *files, language, train.rows)
+    def _right_to_left(self, target: str) -> list[Path]:
+        name, text = f"right-to-left.en-{target}", self._translators.text("en", target)
+        model = self._translators.train(name, "cgru", text, right_to_left=True)
+        sources = [self._recipe.text(part, "en") for part in self._parts]
+        return self._lists(model, target, sources, depth=10, minutes=0.2)
 
-    def _search(self, name: str, target: str, part: Part, models: list[Path]) -> Path:
-        output = self._recipe.work / "lists" / f"{name.lower()}.en-{target}.{part.name}.nbest"
-        return self._translators.search(output, "en", part, models, self._beam)
-
-    def _unconstrained(
-        self, target: str, constrained: Sequence[Path], weights: Path, judges: Judges
-    ) -> None:
-        """A fine-tuned T5's candidates, beside the constrained system's best."""
-        recipe, folder = self._recipe, self._recipe.work / "lists"
-        text = [recipe.text(self._train, language, tokenized=False) for language in ("en", target)]
-        t5 = self._translators.train(
+    def _t5(self, target: str) -> list[Path]:
+        recipe, stride = self._recipe, _T5_STRIDE[target]
+        train, val = recipe.part("train"), self._parts[0]
+        places = range(0, len(train.rows), stride)[: _QUICK_T5_ROWS if recipe.quick else None]
+        train = train.subset(f"train-by-{stride}", places)
+        val = val.subset("val-start", range(len(val.rows))[:_T5_VALIDATION])
+        text, valid = (
+            [recipe.text(part, language, tokenized=False) for language in ("en", target)]
+            for part in (train, val)
+        )
+        model = self._translators.train(
             f"t5.en-{target}",
             "adapters",
             text,
-            pretrained=_QUICK_T5 if recipe.quick else T5,
-            **_ADAPTERS,
+            1 / stride,
+            valid,
+            _QUICK_T5 if recipe.quick else T5,
+            sizes={"rank": 32},
+            epochs=1,
+            learning_rate=0.003,
         )
-        pools, kept = [], self._beam // 2
-        for part, lists in zip(self._parts, constrained, strict=True):
-            end, source = f"en-{target}.{part.name}.nbest", recipe.text(part, "en", tokenized=False)
-            best = recipe.add(
-                folder / f"best.{end}", 0, best_actions.take_best, lists, weights, kept
-            )
-            own = recipe.add(
-                folder / f"t5.{end}", 5, actions.search, source, [t5], self._beam, target
-            )
-            pools.append([best, own])
-        self._system("unconstrained", target, pools, judges | {"T5": [t5]})
+        sources = [recipe.text(part, "en", tokenized=False) for part in self._parts]
+        return self._lists(model, target, sources, depth=6, minutes=2)
 
-    def _system(
-        self, name: str, target: str, pools: Sequence[list[Path]], judges: Mapping[str, list[Path]]
-    ) -> tuple[list[Path], Path]:
-        """Judge each part's pool of lists, tune on the first, and choose from the others."""
-        recipe, name, lists = self._recipe, f"{name}.en-{target}", []
-        for part, pool in zip(self._parts, pools, strict=True):
-            output = recipe.results / "lists" / f"{name}.{part.name}.nbest.gz"
-            source = recipe.text(part, "en", tokenized="T5" not in judges)
-            lists.append(recipe.add(output, 5, best_actions.judge, pool, source, judges, target))
-        reference, weights = recipe.text(self._parts[0], target), recipe.results / f"{name}.weights"
-        recipe.add(weights, 0.1, best_actions.tune, lists[0], reference, target)
-        for part, nbest in zip(self._parts[1:], lists[1:], strict=True):
-            output = recipe.results / f"{name}.{part.name}.txt"
-            self._shown += [nbest, output]
-            recipe.add(output, 0.02, actions.rerank, [nbest], target, weights=weights)
-        return lists, weights
+    def _lists(
+        self, model: Path, target: str, sources: Sequence[Path], depth: int, minutes: float
+    ) -> list[Path]:
+        """Kept among the results, so that a new member needs no other member's model."""
+        recipe, lists = self._recipe, []
+        for part, source in zip(self._parts, sources, strict=True):
+            output = recipe.results / "lists" / f"{model.name}.{part.name}.nbest.gz"
+            recipe.add(output, minutes, best_actions.search, source, model, depth, target)
+            lists.append(output)
+        return lists
+
+    def _combine(self, name: str, members: Members) -> dict[str, Path]:
+        """Tune on all parts but the last. Gives the output for each part, by its name."""
+        recipe, target, pools = self._recipe, name[-2:], {}
+        for part, *lists in zip(self._parts, *members.values(), strict=True):
+            output = recipe.work / "lists" / f"{name}.{part.name}.nbest"
+            pools[part.name] = recipe.add(output, 0.1, best_actions.pool, lists, target)
+        tuning = [[pools[part.name], recipe.text(part, target)] for part in self._parts[:-1]]
+        weights = recipe.add(recipe.results / f"{name}.weights", 0.1, best_actions.tune, tuning)
+        return {
+            part: recipe.add(
+                recipe.results / f"{name}.{part}.txt",
+                0.02,
+                actions.rerank,
+                [pool],
+                target,
+                weights=weights,
+            )
+            for part, pool in pools.items()
+        }

@@ -1,55 +1,42 @@
-"""The steps of the best systems that prepare text, and that pool and judge lists."""
+"""The steps of the best systems: making their members' lists, pooling them, and tuning."""
 
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from picsense.formats.lines import read_lines
+from picsense.formats.nbest import read_nbest
 from picsense.formats.nbest_table import TOTAL
-from picsense.generate.judges import Models
+from picsense.formats.weights import write_weights
+from picsense.generate.lists import nbest_lists
+from picsense.metrics.overlap import Bleu
+from picsense.rank.risk import Risk
 from picsense.recipes.actions import write
-from picsense.text.form import Form
-from picsense.text.moses import TaskTokenizer
-from picsense.toolkit.reranking import Reranker, output_lines
-from picsense.toolkit.rescoring import rescore
-from picsense.toolkit.settings import Scoring
-from picsense.toolkit.tuning import tune_file
-
-_MOST_WORDS = 40
+from picsense.toolkit.combining import combine
+from picsense.toolkit.reranking import output_lines
+from picsense.types import Candidate
 
 
-def describe(
-    output: Path, descriptions: Sequence[Path], known: Path, language: str, rows: Sequence[int]
-) -> None:
-    """Task 2's descriptions of these pictures, as tokens, less those that Task 1 has."""
-    seen = set(read_lines(known))
-    raw = (lines[row] for lines in map(read_lines, descriptions) for row in rows)
-    new = (line for line in map(TaskTokenizer(language), raw) if line not in seen)
-    write(output, (line for line in new if 0 < len(line.split()) < _MOST_WORDS))
+def search(output: Path, source: Path, model: Path, n: int, target: str) -> None:
+    """With one short score for each candidate, since only their order will count."""
+
+    def shortened(candidate: Candidate) -> Candidate:
+        score = round(candidate.features[TOTAL], 3)
+        return replace(candidate, features={"Score": score, TOTAL: score})
+
+    lists = nbest_lists(read_lines(source), [model], n, target=target, threads=1)
+    write(output, output_lines((list(map(shortened, found)) for found in lists), whole=True))
 
 
-def tag(output: Path, text: Path, word: str) -> None:
-    write(output, (f"{word} {line}" for line in read_lines(text)))
+def pool(output: Path, lists: Sequence[Path], language: str) -> None:
+    write(output, output_lines(combine(lists, language=language, splice=True), whole=True))
 
 
-def judge(
-    output: Path, lists: Sequence[Path], source: Path, judges: Mapping[str, Models], target: str
-) -> None:
-    """Pool the lists, with each judge's score under its name."""
-    form = Form(target, lowercased=True, tokenised=True, escaped=True)  # The references'.
-    models = list(judges.values())
-    pooled = rescore(lists, source, models, target_language=target, form=form, threads=1)
-    for candidate in chain.from_iterable(pooled):
-        scores = candidate.features
-        named = {name: round(scores[f"M{i}"], 2) for i, name in enumerate(judges)}
-        candidate.features = named | {"Words": scores["Words"], TOTAL: round(scores[TOTAL], 3)}
-    write(output, output_lines(pooled, whole=True))
-
-
-def take_best(output: Path, nbest: Path, weights: Path, count: int) -> None:
-    ranked = Reranker(weights=weights).rerank([nbest])
-    write(output, output_lines((candidates[:count] for candidates in ranked), whole=True))
-
-
-def tune(output: Path, nbest: Path, reference: Path, language: str) -> None:
-    tune_file(nbest, [reference], output, Scoring(language, tokenized=True))
+def tune(output: Path, parts: Sequence[Sequence[Path]]) -> None:
+    """Each part is a list and its reference."""
+    lists = [found for nbest, _ in parts for found in read_nbest(nbest)]
+    references = [line for _, reference in parts for line in read_lines(reference)]
+    for found in lists:
+        for candidate in found:
+            del candidate.features[TOTAL]
+    write_weights(output, Risk().tune(lists, references, Bleu(tokenized=True)).weights)

@@ -1,81 +1,66 @@
-"""The best systems beside WMT18's, and what each of their models is worth."""
+"""The best systems beside WMT18's, and beside their own members."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from picsense.formats.lines import read_lines
 from picsense.formats.nbest import read_nbest
-from picsense.formats.nbest_table import TOTAL
-from picsense.recipes.pages import NONE, Comparison, beside, fill, table
-from picsense.recipes.translators import TARGETS
-from picsense.toolkit.settings import Scoring
+from picsense.metrics.overlap import Bleu
+from picsense.metrics.significance import paired_bootstrap
+from picsense.recipes.pages import NONE, Comparison, fill, table, tested
+from picsense.text.form import Form
 
 # BLEU on test2018 (Barrault et al. 2018).
 _RIVALS = {
-    "constrained": {"de": 32.3, "fr": 39.5, "cs": 30.2},
-    "unconstrained": {"de": 38.5, "fr": 44.1},
+    "constrained.en-de": 32.3,
+    "constrained.en-fr": 39.5,
+    "constrained.en-cs": 30.2,
+    "unconstrained.en-de": 38.5,
+    "unconstrained.en-fr": 44.1,
 }
+_BLEU = Bleu(tokenized=True)
 
 
 def write_page(
-    output: Path, results: Mapping[str, Path], references: Mapping[str, Path], quick: bool
+    output: Path,
+    systems: Mapping[str, Mapping[str, Sequence[Path]]],
+    outputs: Mapping[str, Mapping[str, Path]],
+    references: Mapping[str, Path],
+    quick: bool,
 ) -> None:
-    """`results` go by file name, and `references` by names such as `test2016.de`."""
-    head = ("", "", "BLEU on test2018", "lead", "METEOR", "TER", "BLEU on test2016")
-    alone = {
-        (system, target): _alone(
-            results[f"{system}.en-{target}.test2016.nbest.gz"],
-            references[f"test2016.{target}"],
-            target,
+    """By each system's name, its members' lists and its outputs, for val, test2016 and test2018.
+
+    `references` go by names such as `test2016.de`.
+    """
+    head = "", "BLEU", "WMT18's best", "lead", "over our ensemble", "METEOR", "TER"
+    names = list(dict.fromkeys(name for members in systems.values() for name in members))
+    scores, alone = [], []
+    for system, rival in _RIVALS.items():
+        members, target, label = systems[system], system[-2:], system.replace(".", ", ")
+        test = Comparison(
+            {system: outputs[system]["test2018"]}, references[f"test2018.{target}"], target
         )
-        for system, rivals in _RIVALS.items()
-        for target in rivals
-    }
-    judges = list(dict.fromkeys(name for scores in alone.values() for name in scores))
-    rows = (
-        [system, f"en-{target}", *(scores.get(name, NONE) for name in judges)]
-        for (system, target), scores in alone.items()
-    )
-    fill(
-        output,
-        "best_page.md",
-        quick,
-        scores=table(head, _scores(results, references)),
-        alone=table(("", "", *(f"`{name}`" for name in judges)), rows),
-    )
+        bleu, ensemble = test.score(system, "bleu"), _firsts(members["ensemble"][2:], target)
+        rest = (f"{test.score(system, metric):.2f}" for metric in ("meteor", "ter"))
+        gain = _gain(ensemble, test.lines[system], test.references)
+        scores.append([label, f"**{bleu:.2f}**", rival, f"{bleu - rival:+.1f}", gain, *rest])
+        parts = "val", "test2016"
+        wanted = [line for part in parts for line in read_lines(references[f"{part}.{target}"])]
+        texts = {name: _firsts(lists[:2], target) for name, lists in members.items()}
+        texts[system] = [line for part in parts for line in read_lines(outputs[system][part])]
+        cells = {name: f"{_BLEU.corpus_score(lines, wanted):.2f}" for name, lines in texts.items()}
+        alone.append([label, *(cells.get(name, NONE) for name in (*names, system))])
+    titles = "", *(f"`{name}`" for name in names), "combined"
+    fill(output, "best_page.md", quick, scores=table(head, scores), alone=table(titles, alone))
 
 
-def _scores(results: Mapping[str, Path], references: Mapping[str, Path]) -> Iterator[list[str]]:
-    for system, rivals in _RIVALS.items():
-        for target, rival in rivals.items():
-            new, old = (
-                Comparison(
-                    {system: results[f"{system}.en-{target}.{test}.txt"]},
-                    references[f"{test}.{target}"],
-                    target,
-                )
-                for test in ("test2018", "test2016")
-            )
-            bleu = new.score(system, "bleu")
-            rest = new.score(system, "meteor"), new.score(system, "ter"), old.score(system, "bleu")
-            cells = beside(f"{bleu:.2f}", rival), f"{bleu - rival:+.1f}"
-            yield [
-                system * (target == TARGETS[0]),
-                f"en-{target}",
-                *cells,
-                *map("{:.2f}".format, rest),
-            ]
+def _firsts(lists: Sequence[Path], language: str) -> list[str]:
+    """Each sentence's first candidate, in the references' form."""
+    lines = [found[0].text for nbest in lists for found in read_nbest(nbest)]
+    return Form(language, lowercased=True, tokenised=True, escaped=True).adopt(lines)
 
 
-def _alone(nbest: Path, reference: Path, language: str) -> dict[str, str]:
-    """BLEU when one judge chooses from the pool, by its score for each word."""
-    lists, references = list(read_nbest(nbest)), read_lines(reference)
-    metric, scores = Scoring(language, tokenized=True).metric("bleu"), {}
-    for name in lists[0][0].features:
-        if name not in ("Words", "Backward", TOTAL):
-            chosen = [
-                [max(pool, key=lambda c: c.features[name] / (c.features["Words"] + 1)).text]
-                for pool in lists
-            ]
-            scores[name] = f"{metric.score(metric.statistics(chosen, references).sum(axis=0)):.2f}"
-    return scores
+def _gain(before: Sequence[str], after: Sequence[str], references: Sequence[str]) -> str:
+    old, new = (_BLEU.statistics([[line] for line in own], references) for own in (before, after))
+    gain = float(_BLEU.score(new.sum(axis=0)) - _BLEU.score(old.sum(axis=0)))
+    return tested(gain, paired_bootstrap(_BLEU, old, new))

@@ -32,8 +32,10 @@ class Part:
 class Recipe(Steps):
     """`data` holds `multi30k`, and beside it any of `features`, `mlt` and `muse`."""
 
-    def __init__(self, results: Path, work: Path, data: Path, pictures: Path, quick: bool) -> None:
-        super().__init__(results, work, _QUICK_MINUTES if quick else math.inf)
+    def __init__(
+        self, results: Path, basis: Path, work: Path, data: Path, pictures: Path, quick: bool
+    ) -> None:
+        super().__init__(results, work, _QUICK_MINUTES if quick else math.inf, basis)
         self.data, self.pictures, self.quick = data, pictures, quick
         self.corpus = Multi30k(data / "multi30k")
         self._on_disk = {file.name for file in pictures.glob("*")}

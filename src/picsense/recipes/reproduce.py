@@ -54,8 +54,9 @@ def reproduce(
     home = Path(work or cache_folder() / "recipes").resolve()
     root = Path(output or (home if quick else ".")).resolve()
     data = default_folder().parent
-    shared = home / (("wmt18" if name == "best" else name) + end)  # The two use the same CGRUs.
-    folders = root / "results" / title, shared, data, Path(pictures or data / "pictures")
+    basis = ("wmt18" if name == "best" else name) + end
+    shared, results = home / basis, root / "results"
+    folders = results / title, results / basis, shared, data, Path(pictures or data / "pictures")
     page = root / "docs" / f"{title}.md"
 
     def planned() -> tuple[Recipe, list[Step]]:

@@ -43,17 +43,21 @@ class Step:
 
 
 class Steps:
-    """Each step is added after those that it needs. One outside both folders always runs.
+    """Each step is added after those that it needs. One outside the folders always runs.
 
-    `longest` caps each step's minutes, for a run on little data.
+    `longest` caps each step's minutes, for a run on little data. `basis` is the results folder of
+    a recipe that this one builds on, and shares steps with.
     """
 
-    def __init__(self, results: Path, work: Path, longest: float = math.inf) -> None:
+    def __init__(
+        self, results: Path, work: Path, longest: float = math.inf, basis: Path | None = None
+    ) -> None:
         self.results, self.work, self._longest = results, work, longest
+        self.basis = basis or results
         self.hindrances: dict[Path, str] = {}
         """Why an output cannot be made, and the way out. It matters only if its step is due."""
         self._steps: dict[Path, Step] = {}
-        self._ledgers = {folder: _read_ledger(folder / LEDGER) for folder in (work, results)}
+        self._ledgers = {home: _read_ledger(home / LEDGER) for home in (results, self.basis, work)}
         self._keys: dict[Path, str] = {}
 
     def add[**Arguments](
@@ -135,12 +139,12 @@ class Steps:
         return earlier
 
     def _home(self, path: Path) -> Path | None:
-        return next((home for home in (self.results, self.work) if home in path.parents), None)
+        return next((home for home in self._ledgers if home in path.parents), None)
 
     def _kept_inputs(self, step: Step) -> Iterator[Step]:
         """The results that a step reads, itself or by way of the work folder."""
         for earlier in self.needs(step):
-            is_kept = self._home(earlier.output) == self.results
+            is_kept = self._home(earlier.output) in (self.results, self.basis)
             yield from [earlier] if is_kept else self._kept_inputs(earlier)
 
     def _is_current(self, step: Step) -> bool:

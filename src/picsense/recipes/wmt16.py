@@ -10,6 +10,7 @@ from picsense.phrase.system import WEIGHTS
 from picsense.recipes import actions
 from picsense.recipes.pages import Comparison
 from picsense.recipes.recipe import Part, Recipe
+from picsense.recipes.translators import Translators
 from picsense.recipes.wmt16_page import CONTROLS, write_page
 from picsense.toolkit.settings import Scoring
 from picsense.toolkit.tuning import tune_file
@@ -49,7 +50,7 @@ class Wmt16:
     def _run(self, source: str, target: str, variants: Sequence[str]) -> list[Path]:
         """The paper's six steps, for each variant."""
         recipe, pair = self._recipe, f"{source}-{target}"
-        model = self._model(source, target)
+        model = Translators(recipe).phrase(source, target, self._train)
         outputs: dict[str, dict[str, Path]] = {}
         for part in (self._tuning, self._choosing, self._test):
             lists = recipe.work / "lists" / f"{pair}.{part.name}.nbest.gz"
@@ -74,25 +75,6 @@ class Wmt16:
         recipe.add(scores, 0, _compare, outputs, references, target)
         reranked = recipe.results / f"reranked.{pair}.{self._test.name}.txt"
         return [*on_test.values(), scores, recipe.add(reranked, 0, _take_chosen, scores, on_test)]
-
-    def _model(self, source: str, target: str) -> Path:
-        recipe = self._recipe
-        files = [
-            recipe.text(p, side) for p in (self._train, self._val) for side in (source, target)
-        ]
-        five = recipe.corpus.description_paths(target)
-        described = [
-            recipe.add(
-                recipe.work / "text" / f"descriptions.{number}.{target}",
-                0,
-                actions.take_lines,
-                path,
-                self._train.rows,
-            )
-            for number, path in enumerate(five, 1)
-        ]
-        output = recipe.work / "models" / f"phrase.{source}-{target}"
-        return recipe.add(output, 0.8, actions.train, "phrase", {}, files, monolingual=described)
 
     def _evidence(self, variant: str, part: Part) -> dict[str, object]:
         recipe = self._recipe

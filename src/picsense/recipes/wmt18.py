@@ -5,16 +5,16 @@ from pathlib import Path
 
 from picsense.recipes import actions, wmt18_actions
 from picsense.recipes.recipe import Part, Recipe
-from picsense.recipes.translators import PLAIN, TARGETS, Translators
+from picsense.recipes.translators import TARGETS
+from picsense.recipes.wmt18_lists import Wmt18Lists
 from picsense.recipes.wmt18_page import write_page
 
-_AUGMENTED_EPOCHS = 3  # Over four times the text.
 _LABELLED = ("test2016", "test2017flickr", "test2017mscoco")
 
 
 class Wmt18:
     def __init__(self, recipe: Recipe, page: Path) -> None:
-        self._recipe, self._translators = recipe, Translators(recipe)
+        self._recipe, self._lists = recipe, Wmt18Lists(recipe)
         self._train, self._val, *self._tests = map(
             recipe.part, ("train", "val", "test2016", "test2018")
         )
@@ -37,10 +37,9 @@ class Wmt18:
 
     def _task1(self, target: str) -> None:
         """An ensemble's lists, re-ranked by each sense model."""
-        models = self._translators.ensemble(target)
-        self._shown.append(self._lists("ensemble", "en", target, self._val, models, n=20))
+        self._shown.append(self._lists.ensemble(target, self._val))
         for test in self._tests:
-            lists = [self._lists("ensemble", "en", target, test, models)]
+            lists = [self._lists.ensemble(target, test)]
             self._first("ensemble", target, test, lists[0])
             for arch in ("mfs", "lt"):
                 self._by_senses(arch, arch, target, test, lists)
@@ -51,11 +50,9 @@ class Wmt18:
 
     def _task1b(self) -> None:
         """Into Czech, from three sources."""
-        plain = {source: [self._translators.plain(source, "cs")] for source in ("en", "de", "fr")}
-        augmented = [self._augmented()]
         for part in (self._val, *self._tests):
-            three = [self._lists("1b-baseline", s, "cs", part, plain[s]) for s in plain]
-            own = self._lists("1b-augmented", "en", "cs", part, augmented)
+            three = [self._lists.baseline(source, part) for source in ("en", "de", "fr")]
+            own = self._lists.augmented(part)
             if part is self._val:
                 continue
             self._first("1b-baseline", "cs", part, three[0])
@@ -66,36 +63,9 @@ class Wmt18:
                 self._by_senses("1b-mlt", "mlt", "cs", part, three, [features])
                 self._by_senses("1b-mlt-shuffled", "mlt", "cs", part, three, [self._shuffled()])
                 for system, arch in (("1b-arf", "forest"), ("1b-arnn", "rnn")):
-                    selector = self._selector(arch, augmented[0])
+                    selector = self._selector(arch, self._lists.augmented_model())
                     options = {"selector": selector, "source": source, "features": [features]}
                     self._rerank(system, "cs", part, [own], **options)
-
-    # Translation models and their lists
-
-    def _augmented(self) -> Path:
-        """English to Czech, trained also on the other three languages put into English."""
-        recipe = self._recipe
-        english = [recipe.text(self._train, "en")]
-        for source in TARGETS:
-            output = recipe.work / "text" / f"train.from-{source}.en"
-            text, model = recipe.text(self._train, source), self._translators.plain(source, "en")
-            english.append(recipe.add(output, 0.8, actions.translate, text, [model]))
-        czech = [recipe.text(self._train, "cs")] * len(english)
-        joined = [
-            recipe.add(recipe.work / "text" / f"augmented.{language}", 0, actions.join_lines, parts)
-            for language, parts in (("en", english), ("cs", czech))
-        ]
-        return self._translators.train(
-            "augmented.en-cs", "cgru", joined, len(english), epochs=_AUGMENTED_EPOCHS, **PLAIN
-        )
-
-    def _lists(
-        self, system: str, source: str, target: str, part: Part, models: list[Path], n: int = 10
-    ) -> Path:
-        recipe = self._recipe
-        home = recipe.work if part.split == "train" else recipe.results
-        output = home / "lists" / f"{system}.{source}-{target}.{part.name}.nbest.gz"
-        return self._translators.search(output, source, part, models, n)
 
     # What chooses from the lists
 
@@ -124,7 +94,7 @@ class Wmt18:
         features = recipe.work / "features" / f"{part.name}.resnet50.npy"
         whole = self._features(self._train), "resnet50", len(self._train.rows)
         recipe.add(features, 0, actions.take_vectors, *whole, part.rows)
-        lists = self._lists("1b-augmented", "en", "cs", part, [model])
+        lists = self._lists.augmented(part)
         files = lists, recipe.text(part, "en"), recipe.text(part, "cs"), features
         muse = [recipe.data / "muse" / f"wiki.multi.{language}.vec" for language in ("en", "cs")]
         words = muse if all(path.exists() for path in muse) else [model]

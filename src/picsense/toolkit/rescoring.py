@@ -48,7 +48,6 @@ def rescore(
     source_language: str | None = None,
     target_language: str | None = None,
     format: str | None = None,
-    form: Form | None = None,
     device: str = "auto",
     threads: int | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
@@ -57,8 +56,7 @@ def rescore(
 
     They have the features `M0`, `M1`, …, each model's log-probability, and `Words`. The total is
     the models' mean for each word, the end included. One list alone keeps its own features too.
-    A list of networks in a model's place has one feature, their mean. `form` is the first list's,
-    which is otherwise read from its text.
+    A list of networks in a model's place has one feature, their mean.
     """
     if not (lists and models):
         raise InputError("give at least one list and one model")
@@ -69,7 +67,7 @@ def rescore(
         judges.append(load_judge(model, language, target, device, threads))
         target = target or judges[-1].target.language
     lines = read_lines(source)
-    entries = _pool(lists, format, source, lines, (language, target), form)
+    entries = _pool(lists, format, source, lines, (language, target))
     pooled: list[list[Candidate]] = [[] for _ in lines]
     for chunk in batched(entries, _AT_A_TIME):
         for entry, *scores in zip(chunk, *(_scores(j, chunk) for j in judges), strict=True):
@@ -85,14 +83,12 @@ def _pool(
     source: Path,
     lines: Sequence[str],
     languages: tuple[str, str | None],
-    first_form: Form | None,
 ) -> list[_Entry]:
     lists = [list(read_nbest(path, format)) for path in paths]
     counts = {str(path): len(found) for path, found in zip(paths, lists, strict=True)}
     check_counts({str(source): len(lines)} | counts)
     source_form = Form.of(lines, languages[0])
     forms = [Form.of([c.text for each in found for c in each], languages[1]) for found in lists]
-    forms[0] = first_form or forms[0]
 
     def distinct(sentence: int, line: str) -> Iterator[_Entry]:
         original, seen = _Text(line, source_form, line), dict[str, _Text]()
