@@ -1,6 +1,5 @@
 """Our best systems for WMT18's Task 1: unlike systems, whose lists vote on each other's texts."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from picsense.generate.pretrained import T5, T5_TARGETS
@@ -23,13 +22,16 @@ class Best:
         self._recipe, self._translators = recipe, Translators(recipe)
         self._parts = [recipe.part(split) for split in ("val", "test2016", "test2018")]
         systems: dict[str, Members] = {}
+        ensembles = {}
         for target in TARGETS:
             members = systems[f"constrained.en-{target}"] = self._constrained(target)
+            first = recipe.work / "text" / f"ensemble.test2018.{target}"
+            ensembles[target] = recipe.add(first, 0, actions.take_first, members["ensemble"][-1])
             if target in T5_TARGETS:
                 systems[f"unconstrained.en-{target}"] = members | {"t5": self._t5(target)}
         outputs = {name: self._combine(name, members) for name, members in systems.items()}
         references = recipe.references(self._parts, TARGETS)
-        recipe.add(page, 0.3, write_page, systems, outputs, references, recipe.quick)
+        recipe.add(page, 0.3, write_page, systems, outputs, ensembles, references, recipe.quick)
 
     def _constrained(self, target: str) -> Members:
         wmt18, parts = Wmt18Lists(self._recipe), self._parts
@@ -44,16 +46,14 @@ class Best:
         return members
 
     def _phrase(self, target: str) -> list[Path]:
-        recipe, train = self._recipe, self._recipe.part("train")
+        train = self._recipe.part("train")
         model = self._translators.phrase("en", target, train, described=target == "de")
-        sources = [recipe.text(part, "en") for part in self._parts]
-        return self._lists(model, target, sources, depth=30, minutes=0.2)
+        return self._lists(model, target, depth=30, minutes=0.2)
 
     def _right_to_left(self, target: str) -> list[Path]:
         name, text = f"right-to-left.en-{target}", self._translators.text("en", target)
         model = self._translators.train(name, "cgru", text, right_to_left=True)
-        sources = [self._recipe.text(part, "en") for part in self._parts]
-        return self._lists(model, target, sources, depth=10, minutes=0.2)
+        return self._lists(model, target, depth=10, minutes=0.2)
 
     def _t5(self, target: str) -> list[Path]:
         recipe, stride = self._recipe, _T5_STRIDE[target]
@@ -76,15 +76,15 @@ class Best:
             epochs=1,
             learning_rate=0.003,
         )
-        sources = [recipe.text(part, "en", tokenized=False) for part in self._parts]
-        return self._lists(model, target, sources, depth=6, minutes=2)
+        return self._lists(model, target, depth=6, minutes=2, tokenized=False)
 
     def _lists(
-        self, model: Path, target: str, sources: Sequence[Path], depth: int, minutes: float
+        self, model: Path, target: str, depth: int, minutes: float, tokenized: bool = True
     ) -> list[Path]:
         """Kept among the results, so that a new member needs no other member's model."""
         recipe, lists = self._recipe, []
-        for part, source in zip(self._parts, sources, strict=True):
+        for part in self._parts:
+            source = recipe.text(part, "en", tokenized)
             output = recipe.results / "lists" / f"{model.name}.{part.name}.nbest.gz"
             recipe.add(output, minutes, best_actions.search, source, model, depth, target)
             lists.append(output)

@@ -6,7 +6,6 @@ from pathlib import Path
 from picsense.formats.lines import read_lines
 from picsense.formats.nbest import read_nbest
 from picsense.metrics.overlap import Bleu
-from picsense.metrics.significance import paired_bootstrap
 from picsense.recipes.pages import NONE, Comparison, fill, table, tested
 from picsense.text.form import Form
 
@@ -25,11 +24,13 @@ def write_page(
     output: Path,
     systems: Mapping[str, Mapping[str, Sequence[Path]]],
     outputs: Mapping[str, Mapping[str, Path]],
+    ensembles: Mapping[str, Path],
     references: Mapping[str, Path],
     quick: bool,
 ) -> None:
     """By each system's name, its members' lists and its outputs, for val, test2016 and test2018.
 
+    `ensembles` has WMT18's output for test2018, by language.
     `references` go by names such as `test2016.de`.
     """
     head = "", "BLEU", "WMT18's best", "lead", "over our ensemble", "METEOR", "TER"
@@ -37,12 +38,10 @@ def write_page(
     scores, alone = [], []
     for system, rival in _RIVALS.items():
         members, target, label = systems[system], system[-2:], system.replace(".", ", ")
-        test = Comparison(
-            {system: outputs[system]["test2018"]}, references[f"test2018.{target}"], target
-        )
-        bleu, ensemble = test.score(system, "bleu"), _firsts(members["ensemble"][2:], target)
+        compared = {system: outputs[system]["test2018"], "ensemble": ensembles[target]}
+        test = Comparison(compared, references[f"test2018.{target}"], target)
+        bleu, gain = test.score(system, "bleu"), tested(*test.gain(system, "ensemble", "bleu"))
         rest = (f"{test.score(system, metric):.2f}" for metric in ("meteor", "ter"))
-        gain = _gain(ensemble, test.lines[system], test.references)
         scores.append([label, f"**{bleu:.2f}**", rival, f"{bleu - rival:+.1f}", gain, *rest])
         parts = "val", "test2016"
         wanted = [line for part in parts for line in read_lines(references[f"{part}.{target}"])]
@@ -58,9 +57,3 @@ def _firsts(lists: Sequence[Path], language: str) -> list[str]:
     """Each sentence's first candidate, in the references' form."""
     lines = [found[0].text for nbest in lists for found in read_nbest(nbest)]
     return Form(language, lowercased=True, tokenised=True, escaped=True).adopt(lines)
-
-
-def _gain(before: Sequence[str], after: Sequence[str], references: Sequence[str]) -> str:
-    old, new = (_BLEU.statistics([[line] for line in own], references) for own in (before, after))
-    gain = float(_BLEU.score(new.sum(axis=0)) - _BLEU.score(old.sum(axis=0)))
-    return tested(gain, paired_bootstrap(_BLEU, old, new))

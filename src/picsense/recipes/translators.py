@@ -36,11 +36,11 @@ class Translators:
         recipe = self._recipe
         valid = valid or [recipe.text(self._val, path.suffix[1:]) for path in text]
         if recipe.quick:
-            changes |= {"epochs": 1, "passes": 1, "vocabulary": 500, "sizes": None}
+            changes |= {"epochs": 1, "vocabulary": 500, "sizes": None}
         settings = asdict(settings_for(arch, **changes))
         del settings["arch"]  # The step has all the rest, so that a new default makes it due.
         output, files = recipe.work / "models" / name, [*text, *valid]
-        minutes = _EPOCH_MINUTES[arch] * settings["epochs"] * settings["passes"] * size
+        minutes = _EPOCH_MINUTES[arch] * settings["epochs"] * size
         return recipe.add(
             output, minutes, actions.train, arch, settings, files, from_model=pretrained
         )
