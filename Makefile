@@ -2,6 +2,10 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 CAPTION := Look at the bat!
 
+# The libraries are installed without bytecode. If none were kept, each command that a test starts
+# would compile PyTorch again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo install test lint
 
 demo: .venv/.core
