@@ -71,11 +71,11 @@ def main() -> None:
     examples = (corpora.ordinary_captions("test") + corpora.ordinary_captions("more"))[:400]
     run_python("-m", "picsense", "download", "--to", "de")
     PretrainedGenerator(T5, "en", "de")  # Converts the model for CTranslate2.
+    print("One caption")
+    one(examples[0])  # First, so that the long runs find every file compiled and in memory.
     print(f"{len(examples)} captions")
     with tempfile.TemporaryDirectory() as folder:
         many(examples, Path(folder))
-    print("One caption")
-    one(examples[0])
 
 
 if __name__ == "__main__":
