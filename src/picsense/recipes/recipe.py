@@ -62,6 +62,16 @@ class Recipe(Steps):
         whole = self.corpus.path(part.split, language, tokenized)
         return self.add(output, 0, actions.take_lines, whole, part.rows)
 
+    def descriptions(self, part: Part, language: str) -> list[Path]:
+        """Task 2's five independent descriptions of each training picture, as people wrote them."""
+        folder = self.work / "text"
+        return [
+            self.add(
+                folder / f"descriptions.{n}.{language}", 0, actions.take_lines, path, part.rows
+            )
+            for n, path in enumerate(self.corpus.description_paths(language), 1)
+        ]
+
     def references(self, parts: Sequence[Part], languages: Sequence[str]) -> dict[str, Path]:
         """By names such as `test2016.de`."""
         return {f"{p.name}.{to}": self.text(p, to) for p in parts for to in languages}

@@ -12,6 +12,7 @@ from picsense.recipes.recipe import Part, Recipe
 TARGETS = ("de", "fr", "cs")
 
 _EPOCH_MINUTES = {"cgru": 0.75, "adapters": 35}
+_QUICK_SIZE = 16
 
 
 class Translators:
@@ -29,15 +30,16 @@ class Translators:
         text: Sequence[Path],
         size: float = 1,
         valid: Sequence[Path] = (),
-        pretrained: str | None = None,
+        pretrained: str | Path | None = None,
         **changes: Any,
     ) -> Path:
         """`size` is that of the text, in training sets. `valid` defaults to all of val."""
         recipe = self._recipe
         valid = valid or [recipe.text(self._val, path.suffix[1:]) for path in text]
-        if recipe.quick:
-            changes |= {"epochs": 1, "vocabulary": 500, "sizes": None}
         settings = asdict(settings_for(arch, **changes))
+        if recipe.quick:
+            sizes = {name: min(size, _QUICK_SIZE) for name, size in settings["sizes"].items()}
+            settings |= {"epochs": 1, "vocabulary": 500, "sizes": sizes}
         del settings["arch"]  # The step has all the rest, so that a new default makes it due.
         output, files = recipe.work / "models" / name, [*text, *valid]
         minutes = _EPOCH_MINUTES[arch] * settings["epochs"] * size
@@ -47,14 +49,8 @@ class Translators:
 
     def phrase(self, source: str, target: str, train: Part, described: bool = True) -> Path:
         """If `described`, its language models also read Task 2's text for those pictures."""
-        recipe, folder = self._recipe, self._recipe.work / "text"
+        recipe = self._recipe
         files = [recipe.text(p, side) for p in (train, self._val) for side in (source, target)]
-        five = recipe.corpus.description_paths(target) if described else []
-        more = [
-            recipe.add(
-                folder / f"descriptions.{n}.{target}", 0, actions.take_lines, path, train.rows
-            )
-            for n, path in enumerate(five, 1)
-        ]
+        more = recipe.descriptions(train, target) if described else []
         output = recipe.work / "models" / f"phrase.{source}-{target}"
         return recipe.add(output, 0.8, actions.train, "phrase", {}, files, monolingual=more)
