@@ -75,6 +75,16 @@ def test_quick_best_builds_on_wmt18s_lists_and_learns_whom_to_trust(quick):
     assert found.gain("unconstrained", "constrained", "bleu")[0] > 3
 
 
+def test_back_translations_are_marked_and_stand_beside_their_descriptions(quick):
+    text = quick[0] / "wmt18-quick" / "text"
+    pairs = list(zip(read_lines(text / "mixed.en"), read_lines(text / "mixed.de"), strict=True))
+    real = set(zip(read_lines(text / "train.en"), read_lines(text / "train.de"), strict=True))
+    assert {pair for pair in pairs if not pair[0].startswith("¶")} == real
+    described = [german for english, german in pairs if english.startswith("¶")]
+    assert described[1] == "die männer arbeiten an der seilbahn ."
+    assert 1400 < len(set(described)) == len(described) <= 1500
+
+
 def test_the_best_systems_follow_from_the_committed_lists_without_models(tmp_path):
     shutil.copytree(ROOT / "results", tmp_path / "results")
     output = tmp_path / "results" / "best" / "unconstrained.en-fr.test2018.txt"

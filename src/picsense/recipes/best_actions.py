@@ -12,9 +12,27 @@ from picsense.generate.lists import nbest_lists
 from picsense.metrics.overlap import Bleu
 from picsense.rank.risk import Risk
 from picsense.recipes.actions import write
+from picsense.text.form import Form
 from picsense.toolkit.combining import combine
 from picsense.toolkit.reranking import output_lines
 from picsense.types import Candidate
+
+_MARK = "¶"  # In no caption.
+
+
+def task_form(language: str) -> Form:
+    return Form(language, lowercased=True, tokenised=True, escaped=True)
+
+
+def tokenise(output: Path, parts: Sequence[Path], language: str) -> None:
+    """The different lines, in the form of the task's own text."""
+    lines = task_form(language).adopt([line for part in parts for line in read_lines(part)])
+    write(output, filter(None, dict.fromkeys(lines)))
+
+
+def mark(output: Path, sources: Path) -> None:
+    """So that a model can tell back-translations from people's text (Caswell et al. 2019)."""
+    write(output, (f"{_MARK} {line}" for line in read_lines(sources)))
 
 
 def search(output: Path, source: Path, model: Path, n: int, target: str) -> None:

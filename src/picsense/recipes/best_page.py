@@ -6,8 +6,8 @@ from pathlib import Path
 from picsense.formats.lines import read_lines
 from picsense.formats.nbest import read_nbest
 from picsense.metrics.overlap import Bleu
+from picsense.recipes.best_actions import task_form
 from picsense.recipes.pages import NONE, Comparison, fill, table, tested
-from picsense.text.form import Form
 
 # BLEU on test2018 (Barrault et al. 2018).
 _RIVALS = {
@@ -56,4 +56,4 @@ def write_page(
 def _firsts(lists: Sequence[Path], language: str) -> list[str]:
     """Each sentence's first candidate, in the references' form."""
     lines = [found[0].text for nbest in lists for found in read_nbest(nbest)]
-    return Form(language, lowercased=True, tokenised=True, escaped=True).adopt(lines)
+    return task_form(language).adopt(lines)

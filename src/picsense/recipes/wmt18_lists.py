@@ -33,7 +33,7 @@ class Wmt18Lists:
         return self._search("ensemble", "en", target, part, models, depth)
 
     def baseline(self, source: str, part: Part) -> Path:
-        return self._search("1b-baseline", source, "cs", part, [self._plain(source, "cs")])
+        return self._search("1b-baseline", source, "cs", part, [self.plain(source, "cs")])
 
     def augmented(self, part: Part) -> Path:
         return self._search("1b-augmented", "en", "cs", part, [self.augmented_model()])
@@ -45,7 +45,7 @@ class Wmt18Lists:
         english = [own]
         for source in TARGETS:
             output = recipe.work / "text" / f"train.from-{source}.en"
-            text, model = self._translators.text(source, "en")[0], self._plain(source, "en")
+            text, model = self._translators.text(source, "en")[0], self.plain(source, "en")
             english.append(recipe.add(output, 0.8, actions.translate, text, [model]))
         joined = [
             recipe.add(recipe.work / "text" / f"augmented.{language}", 0, actions.join_lines, parts)
@@ -55,7 +55,7 @@ class Wmt18Lists:
             "augmented.en-cs", "cgru", joined, len(english), epochs=_AUGMENTED_EPOCHS, **_PLAIN
         )
 
-    def _plain(self, source: str, target: str) -> Path:
+    def plain(self, source: str, target: str) -> Path:
         name, text = f"plain.{source}-{target}", self._translators.text(source, target)
         return self._translators.train(name, "cgru", text, epochs=_PLAIN_EPOCHS[target], **_PLAIN)
 
