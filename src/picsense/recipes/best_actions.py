@@ -31,7 +31,7 @@ def tokenise(output: Path, parts: Sequence[Path], language: str) -> None:
 
 
 def mark(output: Path, sources: Path) -> None:
-    """So that a model can tell back-translations from people's text (Caswell et al. 2019)."""
+    """So that a model can tell back-translations from people's text."""
     write(output, (f"{_MARK} {line}" for line in read_lines(sources)))
 
 
