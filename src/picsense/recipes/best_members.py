@@ -53,6 +53,8 @@ class Members:
 
     def pretrained(self) -> Lists:
         models = {"t5": self._t5("t5", _QUICK_T5 if self._recipe.quick else T5, start=0)}
+        if self._target == "fr":
+            models["t5-more"] = self._t5("t5-more", models["t5"], start=1)
         return {
             name: self._lists(model, depth=6, minutes=2, tokenized=False)
             for name, model in models.items()
